@@ -1,0 +1,10 @@
+# Each target is a thin call to scripts/dev.py, which also runs on Windows without make.
+PYTHON ?= python3
+
+.PHONY: run test lint format setup pin models bench
+
+run:
+	@$(PYTHON) scripts/dev.py run $(ARGS)
+
+test lint format setup pin models bench:
+	@$(PYTHON) scripts/dev.py $@ $(ARGS)
