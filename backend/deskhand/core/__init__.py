@@ -1,0 +1,1 @@
+"""Messages, events and the agent loop. Knows no vendor, database or screen."""

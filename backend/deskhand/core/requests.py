@@ -1,0 +1,91 @@
+"""What the agent asks of a person: an approval, or answers to a form."""
+
+import threading
+import uuid
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
+
+from deskhand.core.cancel import Cancel
+from deskhand.core.effects import Effect
+from deskhand.core.errors import Cancelled
+from deskhand.core.messages import Json, ToolCall
+
+T = TypeVar("T")
+
+
+class _Slot(Generic[T]):
+    """Holds the first answer, whichever thread gives it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._answers: list[T] = []
+        self.closed = threading.Event()
+
+    def fill(self, answer: T) -> bool:
+        with self._lock:
+            if self.closed.is_set():
+                return False
+            self._answers.append(answer)
+            self.closed.set()
+            return True
+
+    def wait(self, cancel: Cancel) -> T:
+        cancel.wait_for(self.closed)
+        with self._lock:
+            self.closed.set()
+            if not self._answers:
+                raise Cancelled
+            return self._answers[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Request(Generic[T]):
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    _slot: _Slot[T] = field(default_factory=_Slot, repr=False, compare=False)
+
+    def answer(self, answer: T) -> bool:
+        """Let the run go on. False if someone answered first, or the run has stopped."""
+        return self._slot.fill(answer)
+
+    def wait(self, cancel: Cancel) -> T:
+        return self._slot.wait(cancel)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._slot.closed.is_set()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`chat` also allows calls like this one for the rest of the conversation; `always` saves that as a rule."""
+
+    action: Literal["allow", "chat", "always", "refuse"]
+    note: str = ""  # goes to the model with a refusal
+    arguments: Json | None = None  # run the call with these instead
+
+
+@dataclass(frozen=True)
+class ApprovalNeeded(_Request[Decision]):
+    """The run waits until `answer` is called."""
+
+    call: ToolCall
+    effects: tuple[Effect, ...]
+    reason: str
+    diff: str = ""
+    rule: str = ""  # what `always` would allow, in words; empty when that is not offered
+
+
+@dataclass(frozen=True)
+class FormField:
+    name: str
+    label: str
+    kind: Literal["text", "choice", "secret"] = "text"
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Question(_Request[dict[str, str] | None]):
+    """The run waits until `answer` is called with a value for each field, or with None to decline."""
+
+    text: str
+    fields: tuple[FormField, ...]

@@ -1,0 +1,159 @@
+"""Runs a reply's calls. Each passes the gate, and each gets a result whatever happens."""
+
+import json
+import logging
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from deskhand.core.cancel import Cancel, relay
+from deskhand.core.effects import Effect, Reads
+from deskhand.core.errors import Cancelled, DeskhandError, ToolError, explain
+from deskhand.core.events import Event, ToolStarted
+from deskhand.core.hooks import HookChain
+from deskhand.core.messages import ToolCall, ToolResult, failed
+from deskhand.core.requests import ApprovalNeeded, Decision
+from deskhand.core.tool import Output, Progress, Services, Tool, invoke
+from deskhand.core.vault import Vault
+
+log = logging.getLogger(__name__)
+
+NOT_RUN = "Not run: the user interrupted."
+SIDE_BY_SIDE = 8
+GRACE_SECONDS = 5  # for an interrupted tool to stop and say how far it got
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Literal["allow", "ask", "deny"]
+    reason: str
+    rule: str = ""  # what "always" would allow, in words
+
+
+class Gate(Protocol):
+    def judge(self, call: ToolCall, effects: Sequence[Effect]) -> Verdict: ...
+
+    def decided(self, request: ApprovalNeeded, decision: Decision) -> None: ...
+
+    def running(self, effects: Sequence[Effect], progress: Progress, cancel: Cancel) -> AbstractContextManager[object]:
+        """Surrounds a call that was allowed."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    call: ToolCall
+    tool: Tool
+    args: BaseModel
+    effects: tuple[Effect, ...]
+
+    @property
+    def only_reads(self) -> bool:
+        return bool(self.effects) and all(isinstance(effect, Reads) for effect in self.effects)
+
+
+@dataclass
+class Toolbox:
+    tools: Sequence[Tool]
+    services: Services
+    gate: Gate
+    hooks: HookChain
+    vault: Vault
+    shorten: Callable[[str], str]
+    attended: bool  # someone can answer questions
+
+    def run(self, calls: Sequence[ToolCall], cancel: Cancel) -> Iterator[Event | ToolResult]:
+        """Calls that only read run side by side; the rest run in order. Results come in the order of the calls."""
+        readers: list[_Job] = []
+        for call in calls:
+            try:
+                job = self._prepare(replace(self.hooks.before_tool(call), id=call.id))
+                if not job.only_reads or len(readers) == SIDE_BY_SIDE:
+                    yield from self._execute(readers, cancel)
+                    readers = []
+                job = yield from self._clear(job, cancel)
+            except Exception as error:  # noqa: BLE001 (a tool's own code states its effects and preview)
+                yield from self._execute(readers, cancel)
+                readers = []
+                yield failed(call, NOT_RUN if isinstance(error, Cancelled) else self.vault.mask(_report(error)))
+                continue
+            if job.only_reads:
+                readers.append(job)
+            else:
+                yield from self._execute([job], cancel)
+        yield from self._execute(readers, cancel)
+
+    def _prepare(self, call: ToolCall) -> _Job:
+        tool = next((tool for tool in self.tools if tool.name == call.name), None)
+        if not tool:
+            names = ", ".join(tool.name for tool in self.tools) or "none"
+            raise ToolError(f"There is no tool named {call.name!r}. The tools are: {names}.")
+        args = tool.parse(call.arguments)
+        return _Job(call, tool, args, tuple(invoke(tool.effects, args, self.services)))
+
+    def _clear(self, job: _Job, cancel: Cancel) -> Generator[Event, None, _Job]:
+        """Take a call through the gate, asking if it says to. Raises if the call may not run."""
+        cancel.check()
+        verdict = self.gate.judge(job.call, job.effects)
+        if verdict.action == "allow":
+            return job
+        if verdict.action == "deny":
+            raise ToolError(f"Denied: {verdict.reason}")
+        diff = self.vault.mask(invoke(job.tool.preview, job.args, self.services)) if job.tool.preview else ""
+        request = ApprovalNeeded(job.call, job.effects, verdict.reason, diff, verdict.rule)
+        decision = self.hooks.confirm(request)
+        if decision is None:
+            if not self.attended:
+                raise ToolError(f"Not run: it needs approval, and no one is here to give it. {verdict.reason}")
+            yield request
+            decision = request.wait(cancel)
+        self.gate.decided(request, decision)
+        if decision.action == "refuse":
+            raise ToolError("The user refused this call." + (f" They say: {decision.note}" if decision.note else ""))
+        if decision.arguments is None:
+            return job
+        edited = self._prepare(replace(job.call, arguments=json.dumps(decision.arguments)))
+        if (verdict := self.gate.judge(edited.call, edited.effects)).action == "deny":
+            raise ToolError(f"Denied: {verdict.reason}")
+        return edited
+
+    def _execute(self, jobs: Sequence[_Job], cancel: Cancel) -> Iterator[Event | ToolResult]:
+        if cancel.is_set():
+            yield from (failed(job.call, NOT_RUN) for job in jobs)
+            return
+        yield from (ToolStarted(job.call) for job in jobs)
+        done: dict[str, ToolResult] = {}
+        try:
+            for item in relay([partial(self._work, job, cancel) for job in jobs], cancel, GRACE_SECONDS):
+                if isinstance(item, ToolResult):
+                    done[item.call_id] = item
+                else:
+                    yield item
+        except Cancelled:
+            log.warning("A tool did not stop within %s seconds of an interrupt", GRACE_SECONDS)
+        for job in jobs:
+            result = done.get(job.call.id) or failed(job.call, "Interrupted, but the tool may still be running.")
+            yield replace(self.hooks.after_tool(job.call, result), call_id=job.call.id)
+
+    def _work(self, job: _Job, cancel: Cancel, emit: Callable[[Event | ToolResult], None]) -> None:
+        progress = Progress(job.call.id, emit, self.attended)
+        try:
+            with self.gate.running(job.effects, progress, cancel):
+                output = invoke(job.tool.function, job.args, {**self.services, Cancel: cancel, Progress: progress})
+        except Cancelled:
+            output = Output("Interrupted by the user.", is_error=True)
+        except (Exception, SystemExit) as error:  # noqa: BLE001 (whatever a tool raises is its result)
+            output = Output(_report(error), is_error=True)
+        if not isinstance(output, Output):
+            output = Output(str(output))
+        output = replace(output, text=self.shorten(self.vault.mask(output.text)), diff=self.vault.mask(output.diff))
+        emit(ToolResult(job.call.id, job.call.name, **vars(output)))
+
+
+def _report(error: BaseException) -> str:
+    if not isinstance(error, DeskhandError | OSError):
+        log.error("A tool failed unexpectedly", exc_info=error)
+    return explain(error)

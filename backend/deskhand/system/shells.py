@@ -1,0 +1,120 @@
+"""Bash and PowerShell. Each command gets a process of its own, and hands its folder and variables to the next.
+
+So a timeout can kill everything that a command started, and `exit` or `set -e` cannot end the session.
+"""
+
+import re
+import shlex
+import shutil
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal, Protocol
+
+from deskhand.core.errors import InputError
+
+# Variables that bash keeps for itself, and ours.
+_BASH_OWN = re.compile(
+    rb"BASH.*|EPOCH.*|S?RANDOM|SECONDS|LINENO|PIPESTATUS|FUNCNAME|DIRSTACK|HISTCMD|SHELLOPTS|PWD|_"
+    rb"|__deskhand.*|DESKHAND_SECRET_.*"
+)
+
+
+@dataclass(frozen=True)
+class State:
+    folder: Path
+    saved: bytes = b""  # variables and functions, in the shell's own form
+
+
+class ShellProgram(Protocol):
+    @property
+    def language(self) -> Literal["bash", "powershell"]: ...
+
+    @property
+    def description(self) -> str:
+        """What the model is told that it has."""
+
+    def prepare(self, command: str, state: State, stem: Path) -> tuple[list[str], dict[str, str]]:
+        """Write files whose names start with `stem`. Return the command line and its further variables."""
+
+    def state_after(self, stem: Path) -> State | None:
+        """None if the command was killed before it could hand its state on."""
+
+
+def find_shell(chosen: str | None = None) -> ShellProgram:
+    usual = ["pwsh", "powershell"] if sys.platform == "win32" else ["bash"]
+    path = next(filter(None, map(shutil.which, [chosen] if chosen else usual)), None)
+    if not path:
+        raise InputError(f"{chosen or usual[-1]} was not found. Install it, or set `shell` in config to its path.")
+    if Path(path).stem.lower().startswith(("pwsh", "powershell")):
+        return PowerShell(path)
+    if not Path(path).stem.startswith("bash"):
+        raise InputError(f"shell: {chosen} is not supported. Choose bash, pwsh or powershell.")
+    return Bash(path)
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Bash:
+    path: str
+    language: Literal["bash"] = "bash"
+    description: str = "bash"
+
+    def prepare(self, command: str, state: State, stem: Path) -> tuple[list[str], dict[str, str]]:
+        stem.with_suffix(".state").write_bytes(state.saved)
+        stem.with_suffix(".command").write_bytes(command.encode())
+        script = _script("run_command.bash")
+        return [self.path, "--noprofile", "--norc", "-c", script, "bash", stem.as_posix()], {}
+
+    def state_after(self, stem: Path) -> State | None:
+        with suppress(OSError, ValueError):
+            folder, functions, *dumped, end = stem.with_suffix(".after").read_bytes().split(b"\0")
+            before, after = _declarations(stem.with_suffix(".before").read_bytes().split(b"\0")), _declarations(dumped)
+            # Only what differs from a fresh shell, so that each command still gets our own current variables.
+            lines = [b"unset %b\n" % shlex.quote(name.decode()).encode() for name in before.keys() - after.keys()]
+            lines += [line for name, line in after.items() if before.get(name) != line]
+            if end == b"end":
+                return State(Path(folder.decode(errors="surrogateescape")), b"".join([*lines, functions]))
+        return None
+
+
+def _declarations(dumped: list[bytes]) -> dict[bytes, bytes]:
+    pairs = (entry.partition(b" ") for entry in dumped if entry)
+    return {name: line for name, _, line in pairs if not _BASH_OWN.fullmatch(name)}
+
+
+@dataclass(frozen=True)
+class PowerShell:
+    path: str
+    language: Literal["powershell"] = "powershell"
+
+    @property
+    def description(self) -> str:
+        if Path(self.path).stem.lower() == "powershell":
+            return "Windows PowerShell 5.1 (not bash or cmd; it has no && or ||)"
+        return "PowerShell 7 (not bash or cmd)"
+
+    def prepare(self, command: str, state: State, stem: Path) -> tuple[list[str], dict[str, str]]:
+        stem.with_suffix(".state").write_bytes(state.saved)
+        stem.with_suffix(".command").write_bytes(without_nul(command).encode())
+        stem.with_suffix(".runner").write_bytes(_script("run_command.ps1").encode())
+        # Not -File, which an execution policy can forbid; and the path stays out of the command line's quoting.
+        start = "Invoke-Expression ([IO.File]::ReadAllText($env:DESKHAND_STEM + '.runner'))"
+        return [self.path, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", start], {"DESKHAND_STEM": str(stem)}
+
+    def state_after(self, stem: Path) -> State | None:
+        with suppress(OSError):
+            folder = stem.with_suffix(".folder").read_text(encoding="utf-8-sig")  # written last
+            return State(Path(folder), stem.with_suffix(".after").read_bytes())
+        return None
+
+
+def without_nul(command: str) -> str:
+    """Outside quotes, send `>nul` and `>/dev/null` to $null. PowerShell would make a file, or fail."""
+    pattern = r"""'[^']*'|"(?:`.|[^"`])*"|(>\s*)(?:nul|/dev/null)(?![\w./\\-])"""
+    return re.sub(pattern, lambda found: f"{found[1]}$null" if found[1] else found[0], command, flags=re.IGNORECASE)
