@@ -1,0 +1,1 @@
+"""Typed configuration, paths and secrets."""

@@ -1,0 +1,99 @@
+"""The user's settings: config.toml, with DESKHAND_<NAME> in the environment on top."""
+
+import os
+from collections.abc import Callable, MutableMapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from filelock import FileLock
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
+
+from deskhand.core.model import ToolFormat
+from deskhand.settings.toml import read_text, read_toml, validate
+from deskhand.system.disk import write_atomically
+from deskhand.system.lazy import load
+
+WireProtocol = Literal["chat", "responses", "anthropic", "ollama", "bedrock"]
+
+
+def check_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an address that starts with http:// or https://")
+    return url.rstrip("/")
+
+
+def _no_key(value: object) -> None:
+    raise ValueError("keys are not kept in config. Set api_key_env, or run `deskhand login NAME`")
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ProviderSettings(Section):
+    """A further endpoint, or, under a built-in vendor's name, changes to that vendor."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
+    base_url: Annotated[str, AfterValidator(check_url)] | None = None
+    protocol: WireProtocol | None = None
+    api_key_env: str | None = None
+    api_key: Annotated[None, BeforeValidator(_no_key)] = None
+    headers: dict[str, Annotated[str, Field(pattern=r"^[\x20-\x7e]*$")]] = {}
+    default_model: str | None = None
+
+
+class ModelSettings(Section):
+    """Corrects what the catalogue says of one model. Prices are US dollars for a million tokens."""
+
+    context: int | None = Field(None, ge=1024)
+    max_output: PositiveInt | None = None
+    vision: bool | None = None
+    input_price: float | None = Field(None, ge=0)
+    output_price: float | None = Field(None, ge=0)
+
+
+class Settings(Section):
+    model: str | None = None
+    title_model: str | None = None
+    morph_model: str | None = None
+    tool_format: ToolFormat = "tool"
+    tools: Annotated[list[str], BeforeValidator(_listed)] = []
+    instructions: str = ""
+    thinking: bool = True
+    temperature: float | None = Field(None, ge=0, le=2)
+    max_steps: PositiveInt | None = None
+    max_cost: PositiveFloat | None = None
+    compact_at: PositiveFloat = 0.8
+    retries: int = Field(4, ge=0)
+    retry_delay: float = Field(1, ge=0)
+    stream_timeout: PositiveFloat = 300
+    shell: str | None = None
+    command_timeout: PositiveFloat = 120
+    stdin_wait: float = Field(3, ge=0)
+    titles: bool = True
+    exit_stats: bool = False
+    providers: list[ProviderSettings] = []
+    models: dict[str, ModelSettings] = {}
+
+
+def load_settings(path: Path) -> Settings:
+    variables = {name: f"DESKHAND_{name.upper()}" for name in Settings.model_fields}
+    overrides = {name: os.environ[variable] for name, variable in variables.items() if os.environ.get(variable)}
+    return validate(Settings, read_toml(path) | overrides, lambda key: variables[key] if key in overrides else path)
+
+
+def edit_config(path: Path, change: Callable[[MutableMapping[str, Any]], object]) -> None:
+    """Change config.toml, keeping the user's comments and layout."""
+    tomlkit = load("tomlkit")
+    with FileLock(path.with_suffix(".lock")):
+        read_toml(path)  # for its error message
+        document = tomlkit.parse(read_text(path))
+        change(document)
+        validate(Settings, document.unwrap(), lambda key: path)
+        write_atomically(path.resolve(), tomlkit.dumps(document).encode())

@@ -1,0 +1,52 @@
+"""Where Deskhand keeps things."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def find(cls, chosen: str | Path | None = None) -> "Home":
+        root = chosen or os.environ.get("DESKHAND_HOME") or user_data_path("deskhand", appauthor=False)
+        return cls(Path(root).expanduser().resolve())
+
+    def create(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.toml"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "deskhand.db"
+
+    @property
+    def blobs(self) -> Path:
+        return self.root / "blobs"
+
+    @property
+    def leases(self) -> Path:
+        return self.root / "leases"
+
+    @property
+    def outputs(self) -> Path:
+        return self.root / "outputs"
+
+    @property
+    def secrets(self) -> Path:
+        return self.root / "secrets.json"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "deskhand.log"
+
+    @property
+    def prompt_history(self) -> Path:
+        return self.root / "prompt-history"

@@ -1,0 +1,45 @@
+"""Reading TOML into a model, with errors that name the file and the key."""
+
+import difflib
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from deskhand.core.errors import InputError
+from deskhand.system.encoding import NotText, TextFile
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    """A missing file is empty. Notepad's BOM and PowerShell's UTF-16 are fine."""
+    try:
+        return TextFile.decode(path.read_bytes()).text
+    except FileNotFoundError:
+        return ""
+    except NotText:
+        raise InputError(f"{path} is not a text file.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        hint = " Put a Windows path in single quotes." if "\\" in str(error) or "hex value" in str(error) else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
+
+
+def validate(model: type[M], values: Mapping[str, Any], source_of: Callable[[str], object]) -> M:
+    """`source_of` names where a top-level key came from."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    key, text = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        near = difflib.get_close_matches(key, model.model_fields, n=1)
+        text = "no such setting" + (f"; did you mean {near[0]}?" if near else "")
+    raise InputError(f"{source_of(str(problem['loc'][0]))}: {key}: {text}")

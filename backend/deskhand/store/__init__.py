@@ -1,0 +1,1 @@
+"""Conversations in SQLite, and their import and export."""

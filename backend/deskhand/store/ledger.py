@@ -1,0 +1,59 @@
+"""What every request cost, side requests included."""
+
+import sqlite3
+import time
+from dataclasses import astuple, dataclass
+
+from deskhand.core.messages import Usage
+from deskhand.store.database import Database
+
+
+@dataclass(frozen=True)
+class Totals:
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_creation_tokens: int = 0
+    cost: float = 0.0
+    unpriced: int = 0  # requests whose cost is unknown, and so missing from `cost`
+
+    @classmethod
+    def of(cls, usage: Usage) -> "Totals":
+        counts = {name: value for name, value in vars(usage).items() if name != "cost"}
+        return cls(requests=1, cost=usage.cost or 0.0, unpriced=int(usage.cost is None), **counts)
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_creation_tokens
+
+
+def insert_usage(connection: sqlite3.Connection, conversation: int, at: float, model: str, usage: Usage) -> None:
+    connection.execute("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (conversation, at, model, *astuple(usage)))
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, conversation: int, model: str, usage: Usage) -> None:
+        with self._database.write() as connection:
+            insert_usage(connection, conversation, time.time(), model, usage)
+
+    def by_model(self, *, conversation: int | None = None, since: float = 0) -> dict[str, Totals]:
+        query = """
+            SELECT model, count(*), sum(input_tokens), sum(output_tokens), sum(cache_read_tokens),
+                sum(cache_creation_tokens), total(cost), sum(cost IS NULL)
+            FROM usage WHERE {} = ? AND at >= ? GROUP BY model ORDER BY total(cost) DESC, model
+        """.format("conversation" if conversation else "0")
+        with self._database.read() as connection:
+            return {model: Totals(*sums) for model, *sums in connection.execute(query, (conversation or 0, since))}
+
+    def conversation_count(self, since: float = 0) -> int:
+        with self._database.read() as connection:
+            return int(
+                connection.execute("SELECT count(*) FROM conversations WHERE updated >= ?", (since,)).fetchone()[0]
+            )
