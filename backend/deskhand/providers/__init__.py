@@ -1,0 +1,1 @@
+"""One adapter per wire protocol; vendors and models as data."""
