@@ -1,0 +1,134 @@
+"""The processes that an agent's tools start. They all end when the agent closes."""
+
+import codecs
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from deskhand.core.errors import ToolError
+from deskhand.system.disk import remove
+from deskhand.system.processes import ProcessTree, end_marked
+from deskhand.tools.outputs import Capture, Outputs
+
+MAX_LIVE_CHARACTERS = 200_000  # shown as they come; a flood would only drown the screen
+_DRAIN_SECONDS = 0.3  # a process left in the background can hold the pipe open for ever
+
+# No editor, pager or password prompt may wait for a person who is not there.
+_UNATTENDED = {
+    **dict.fromkeys(("EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"), "true"),
+    **dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER", "GH_PAGER", "AWS_PAGER"), "cat"),
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "DEBIAN_FRONTEND": "noninteractive",
+    "TERM": "dumb",
+    "NO_COLOR": "1",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8",
+}
+
+
+class Child:
+    """A process tree whose output is being gathered."""
+
+    def __init__(self, tree: ProcessTree, outputs: Outputs, watch: Callable[[str], None] | None) -> None:
+        self.tree = tree
+        self.capture = Capture(outputs, outputs.room)
+        self.ended = threading.Event()
+        self.sift: Callable[[str], str] = str  # may take a protocol's own lines out of the output
+        self.watch(watch)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        threading.Thread(target=self._await_end, daemon=True).start()
+
+    def watch(self, watcher: Callable[[str], None] | None) -> None:
+        self._watcher, self._shown = watcher, 0
+
+    def show(self, text: str) -> None:
+        text = self.capture.write(text)
+        if text and (watcher := self._watcher) and self._shown < MAX_LIVE_CHARACTERS:
+            self._shown += len(text)
+            watcher(text)
+
+    def type(self, text: str) -> None:
+        """Write to its input, without ever blocking on a process that does not read."""
+
+        def write() -> None:
+            assert self.tree.process.stdin
+            data = memoryview(text.encode())
+            with suppress(OSError, ValueError):  # it has ended, which the caller learns from `ended`
+                while data:
+                    data = data[self.tree.process.stdin.write(data) :]
+
+        writer = threading.Thread(target=write, daemon=True)
+        writer.start()
+        writer.join(1)
+
+    def kill(self) -> None:
+        self.tree.kill()
+        self.ended.wait()
+
+    def _read(self) -> None:
+        assert self.tree.process.stdout
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        with self.tree.process.stdout as pipe:
+            while data := pipe.read(65536):
+                self.show(self.sift(decoder.decode(data)))
+                if not self._watcher and self.capture.is_past_cap:
+                    time.sleep(0.02)  # an endless background job must not take a whole core
+        self.capture.close()
+
+    def _await_end(self) -> None:
+        self.tree.process.wait()
+        self._reader.join(_DRAIN_SECONDS)
+        if self.tree.process.stdin:
+            self.tree.process.stdin.close()
+        self.ended.set()
+
+
+class Children:
+    def __init__(self, outputs: Outputs, secret_variables: Collection[str]) -> None:
+        self.outputs = outputs
+        self._secret_variables = secret_variables
+        self._running: list[Child] = []
+        self._marks: set[str] = set()
+        self._scratch: Path | None = None
+
+    @property
+    def scratch(self) -> Path:
+        """A private folder for scripts and state."""
+        if not (self._scratch and self._scratch.is_dir()):
+            self._scratch = Path(tempfile.mkdtemp(prefix="deskhand-")).resolve()
+        return self._scratch
+
+    def start(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        *,
+        variables: Mapping[str, str],
+        typed_into: bool,
+        watch: Callable[[str], None] | None = None,
+    ) -> Child:
+        inherited = {name: value for name, value in os.environ.items() if name not in self._secret_variables}
+        self._running = [child for child in self._running if not child.tree.has_ended()]
+        try:
+            tree = ProcessTree(command, folder, inherited | _UNATTENDED | dict(variables), typed_into=typed_into)
+        except OSError as error:
+            raise ToolError(f"Could not start {command[0]} in {folder}: {error.strerror}.") from error
+        self._marks.add(tree.mark)
+        self._running.append(child := Child(tree, self.outputs, watch))
+        return child
+
+    def close(self) -> None:
+        for child in self._running:
+            child.kill()
+        end_marked(self._marks)
+        self._running, self._marks = [], set()
+        if self._scratch:
+            with suppress(OSError):
+                remove(self._scratch)

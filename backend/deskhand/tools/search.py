@@ -1,0 +1,80 @@
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import regex
+from pathspec import GitIgnoreSpec
+from pydantic import Field
+
+from deskhand.core.cancel import Cancel
+from deskhand.core.effects import Reads
+from deskhand.core.errors import ToolError
+from deskhand.core.tool import Arguments, tool
+from deskhand.system.encoding import NotText
+from deskhand.system.walk import walk
+from deskhand.tools import lines
+from deskhand.tools.workspace import Workspace
+
+MAX_RESULTS = 200
+MAX_SECONDS = 30
+_LINE_SECONDS = 2  # a pattern that backtracks without end is stopped
+_SHOWN = 240
+
+
+class SearchArgs(Arguments):
+    pattern: str = Field("", description="A regular expression; all lower case ignores case. Omit it to list files.")
+    glob: str = Field("", description="File names, such as *.py or src/**/test_*.")
+    path: str = "."
+    ignored: bool = Field(False, description="Include what .gitignore hides.")
+
+
+@tool(effects=lambda args: [Reads(args.path)])
+def search(args: SearchArgs, workspace: Workspace, cancel: Cancel) -> str:
+    """Find files by name, or lines by content."""
+    found: list[str] = []
+    try:
+        for result in _results(args, workspace, cancel):
+            if len(found) == MAX_RESULTS:
+                return "\n".join([*found, f"[Stopped at {MAX_RESULTS} results. Narrow the search.]"])
+            found.append(result)
+    except TimeoutError:
+        return "\n".join([*found, "[Stopped, as it took too long. Narrow the search, or simplify the pattern.]"])
+    return "\n".join(found) or "Nothing matches."
+
+
+def _results(args: SearchArgs, workspace: Workspace, cancel: Cancel) -> Iterator[str]:
+    try:
+        has_capitals = regex.search(r"(?<!\\)\p{Lu}", args.pattern)
+        pattern = regex.compile(args.pattern, 0 if has_capitals else regex.IGNORECASE)
+        names = GitIgnoreSpec.from_lines(_alternatives(args.glob.lower().removeprefix("./") or "*"))
+    except (regex.error, ValueError) as error:
+        raise ToolError(
+            f"The pattern or glob is not valid: {error}. Put \\ before a character meant as itself."
+        ) from None
+    top = workspace.resolve(args.path)
+    deadline = time.monotonic() + MAX_SECONDS
+    for path in walk(top, ignoring=not args.ignored) if top.is_dir() else [workspace.regular_file(args.path)]:
+        cancel.check()
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        if names.match_file((path.relative_to(top).as_posix() if path != top else path.name).lower()):
+            label = workspace.label(path)
+            yield from _matches(path, label, pattern, deadline, cancel) if args.pattern else [label]
+
+
+def _alternatives(glob: str) -> list[str]:
+    """Expand *.{ts,tsx}."""
+    if not (braces := regex.search(r"\{([^{}]*,[^{}]*)\}", glob)):
+        return [glob]
+    return [each for option in braces[1].split(",") for each in _alternatives(glob.replace(braces[0], option))]
+
+
+def _matches(path: Path, label: str, pattern: "regex.Pattern[str]", deadline: float, cancel: Cancel) -> Iterator[str]:
+    with suppress(NotText, PermissionError, FileNotFoundError):
+        for number, line in enumerate(lines.forwards(path, lines.encoding_of(path), cancel), 1):
+            if not number % 10_000 and time.monotonic() > deadline:
+                raise TimeoutError
+            if match := pattern.search(line, timeout=_LINE_SECONDS):
+                start = max(match.start() - _SHOWN // 3, 0) if len(line) > _SHOWN else 0
+                yield f"{label}:{number}:{line[start : start + _SHOWN]}"
