@@ -1,0 +1,3 @@
+from deskhand.cli.main import main
+
+main()

@@ -1,0 +1,32 @@
+"""Tab completion for slash commands, their arguments, and @files."""
+
+from collections.abc import Iterable, Iterator
+
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+
+from deskhand.providers import catalogue
+from deskhand.runtime.agent import Agent
+from deskhand.runtime.commands import COMMANDS
+
+
+class ChatCompleter(Completer):
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._paths = PathCompleter(get_paths=lambda: [str(agent.workspace)], expanduser=True)
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        typed, word = document.text_before_cursor, document.get_word_before_cursor(WORD=True)
+        if typed == word and word.startswith("/"):
+            summaries = {name: command.summary for name, command in COMMANDS.items()} | {"exit": "Leave the chat."}
+            for name in filter(lambda name: name.startswith(word[1:]), summaries):
+                yield Completion(f"/{name}", -len(word), display_meta=summaries[name])
+        elif choices := self._arguments(typed.removesuffix(word).strip()):
+            yield from (Completion(choice, -len(word)) for choice in choices if word in choice)
+        elif word.startswith("@") or (word and complete_event.completion_requested):
+            yield from self._paths.get_completions(Document(word.removeprefix("@")), complete_event)
+
+    def _arguments(self, command: str) -> Iterable[str]:
+        if command == "/branch":
+            return self._agent.runtime.conversations.branches(self._agent.chat.record)
+        return catalogue.names() if command == "/model" else ()

@@ -1,0 +1,74 @@
+"""Answering an approval or a question, a line at a time."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskhand.core.requests import ApprovalNeeded, Decision, FormField, Question
+
+_ACTIONS: dict[str, Literal["allow", "chat", "always", "refuse"]] = {
+    "y": "allow",
+    "yes": "allow",
+    "c": "chat",
+    "a": "always",
+    "always": "always",
+    "n": "refuse",
+    "no": "refuse",
+}
+
+
+@dataclass
+class ApprovalDialog:
+    request: ApprovalNeeded
+    is_secret = False
+
+    @property
+    def hint(self) -> str:
+        wider = f"\nc  allow {self.request.rule} in this chat\na  always allow it" if self.request.rule else ""
+        return f"y  allow once{wider}\nn  refuse, or type what to do instead"
+
+    def take(self, line: str) -> str | None:
+        """Use a line. Return what to leave on the screen, or None if it was no answer."""
+        action = _ACTIONS.get(line.strip().lower())
+        if not line.strip() or (action in ("chat", "always") and not self.request.rule):
+            return None
+        self.request.answer(Decision(action) if action else Decision("refuse", note=line.strip()))
+        said = {"allow": "Allowed.", "chat": "Allowed in this chat.", "always": "Always allowed.", "refuse": "Refused."}
+        return said[action] if action else f"Refused: {line.strip()}"
+
+
+@dataclass
+class QuestionDialog:
+    request: Question
+    _answers: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def _field(self) -> FormField:
+        return self.request.fields[min(len(self._answers), len(self.request.fields) - 1)]
+
+    @property
+    def is_secret(self) -> bool:
+        return self._field.kind == "secret"
+
+    @property
+    def hint(self) -> str:
+        options = [f"{number}  {option}" for number, option in enumerate(self._field.options, 1)]
+        how = {"text": "Your answer", "choice": "A number, or your own answer", "secret": "The model will not see it"}
+        label = f"{self._field.label}. " if self._field.label else ""
+        return "\n".join([*options, f"{label}{how[self._field.kind]}; /skip declines"])
+
+    def take(self, line: str) -> str | None:
+        asked = self._field
+        if line.strip() == "/skip":
+            self.request.answer(None)
+            return "Skipped."
+        if not line.strip() and len(self.request.fields) == 1:
+            return None
+        numbered = {str(number): option for number, option in enumerate(asked.options, 1)}
+        answer = line if asked.kind == "secret" else numbered.get(line.strip(), line.strip())
+        self._answers[asked.name] = answer
+        if len(self._answers) == len(self.request.fields):
+            self.request.answer(self._answers)
+        return (f"{asked.label}: " if asked.label else "") + ("(hidden)" if asked.kind == "secret" else answer)
+
+
+Dialog = ApprovalDialog | QuestionDialog

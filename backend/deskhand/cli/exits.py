@@ -1,0 +1,53 @@
+"""Turns every way that a command can end into a message and an exit code."""
+
+import errno
+import logging
+import signal
+import sys
+from contextlib import suppress
+
+import click
+
+from deskhand.cli.text import printable
+from deskhand.core.errors import DeskhandError, Fault, InputError, ProviderError, explain
+from deskhand.system.signals import BROKEN_PIPE
+
+FAILED, BAD_INPUT, TRY_LATER, NO_ACCESS, NO_MODEL = 1, 2, 75, 76, 77
+_FAULTS = {
+    Fault.BUSY: TRY_LATER,
+    Fault.NO_CREDIT: TRY_LATER,
+    Fault.AUTH: NO_ACCESS,
+    Fault.NO_MODEL: NO_MODEL,
+    Fault.UNAVAILABLE: NO_MODEL,
+}
+
+
+def status_of(error: Exception) -> int:
+    if isinstance(error, ProviderError):
+        return _FAULTS.get(error.fault, FAILED)
+    return BAD_INPUT if isinstance(error, InputError) else FAILED
+
+
+def run(command: click.Command, name: str, args: list[str]) -> int:
+    try:
+        # Prompts are text: on Windows, click would otherwise expand * and ~ in them.
+        status = command.main(args, name, standalone_mode=False, windows_expand_args=False) or 0
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        status = 128 + signal.SIGINT
+    except (BrokenPipeError, SystemExit):  # click turns a closed pipe into an exit
+        status = 128 + BROKEN_PIPE
+    except (DeskhandError, OSError) as error:
+        if not (
+            isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+        ):  # the same, on Windows
+            click.echo(printable(explain(error)), err=True)
+        status = status_of(error)
+    logging.shutdown()
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    return int(status)

@@ -1,0 +1,36 @@
+"""The entry point. It loads only the command that was asked for."""
+
+import io
+import os
+import sys
+
+from deskhand import __version__
+from deskhand.system.lazy import load
+
+# Anything else on the command line is a prompt.
+COMMANDS = {
+    "chats": ("deskhand.cli.chats:chats", "List, search, show, steer, export, rename and delete conversations"),
+    "models": ("deskhand.cli.models:models", "List models and vendors"),
+    "tools": ("deskhand.cli.tools:tools", "List the tools"),
+    "stats": ("deskhand.cli.stats:stats", "Show tokens and cost"),
+    "login": ("deskhand.cli.login:login", "Check and save a vendor's key"),
+    "doctor": ("deskhand.cli.doctor:doctor", "Check this installation"),
+    "import": ("deskhand.cli.importing:import_", "Bring in gptme's conversations"),
+}
+
+
+def main() -> None:
+    args = sys.argv[1:]
+    if args == ["--version"]:
+        print(__version__)
+        return
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if args and args[0] in COMMANDS:
+        reference, name, args = COMMANDS[args[0]][0], f"deskhand {args[0]}", args[1:]
+    else:
+        reference, name = "deskhand.cli.chat:chat", "deskhand"
+    status = load("deskhand.cli.exits:run")(load(reference), name, args)
+    # Everything is stored and closed by now, and unloading an SDK takes a quarter of a second.
+    os._exit(status)

@@ -1,0 +1,106 @@
+"""How each kind of thing looks in a terminal."""
+
+from collections.abc import Iterator
+
+from pydantic_core import from_json
+from rich.console import Group, RenderableType
+from rich.markdown import Markdown
+from rich.padding import Padding
+from rich.text import Text
+
+from deskhand.cli.text import printable
+from deskhand.core.messages import Message, ToolCall, ToolResult
+from deskhand.core.requests import ApprovalNeeded
+from deskhand.runtime.wording import describe_call, describe_effect
+from deskhand.tools.hunks import DIVIDER, ORIGINAL, UPDATED
+
+RESULT_LINES = 8
+DIFF_LINES = 60
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan dim"}
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def markdown(text: str) -> Markdown:
+    # Without hyperlinks a link's address is printed, so its text cannot disguise it.
+    return Markdown(printable(text), code_theme="ansi_dark", inline_code_theme="ansi_dark", hyperlinks=False)
+
+
+def diff(text: str, most: int | None = None) -> Text:
+    lines = text.splitlines()
+    shown = Text()
+    for number, line in enumerate(lines[:most]):
+        following = lines[number + 1] if number + 1 < len(lines) else ""
+        if line.startswith("--- ") and following.startswith("+++ b/"):
+            continue
+        is_name = line.startswith("+++ b/") and lines[number - 1].startswith("--- ")
+        shown.append(plain(line[6:], "bold") if is_name else plain(line, _DIFF_STYLES.get(line[:1], "dim"))).append(
+            "\n"
+        )
+    if most and len(lines) > most:
+        shown.append(f"… {len(lines) - most} more lines", "dim")
+    shown.rstrip()
+    return shown
+
+
+def call_line(call: ToolCall) -> Text:
+    name, _, rest = describe_call(call).partition(" ")
+    return Text.assemble(("● ", "cyan"), plain(name, "bold"), " ", plain(rest))
+
+
+def call_so_far(name: str, arguments: str) -> Text:
+    """A call whose arguments are still streaming in. Edits show as diffs."""
+    try:
+        values = from_json(arguments, allow_partial="trailing-strings")
+    except ValueError:
+        values = {}
+    values = values if isinstance(values, dict) else {}
+    shown = Text.assemble(("● ", "dim"), plain(name, "bold"), " ", plain(str(values.get("path", ""))))
+    body = str(next((values[key] for key in ("patch", "content", "edit", "command", "code") if key in values), ""))
+    sign = "+" if "content" in values else " "
+    for line in body.splitlines():
+        if "patch" in values and line in (ORIGINAL, DIVIDER, UPDATED):
+            sign = {ORIGINAL: "-", DIVIDER: "+", UPDATED: " "}[line]
+        else:
+            shown.append("\n  ").append(plain(sign + line, _DIFF_STYLES.get(sign, "dim")))
+    return shown
+
+
+def result(outcome: ToolResult) -> RenderableType:
+    if outcome.diff:
+        return Padding.indent(diff(outcome.diff, DIFF_LINES), 2)
+    lines = outcome.text.splitlines()
+    if outcome.name == "read" and not outcome.is_error and len(lines) > 1:
+        lines = [f"{len(lines):,} lines"]
+    elif len(lines) > RESULT_LINES and not outcome.lasting:
+        lines = [*lines[:2], f"… {len(lines) - RESULT_LINES + 1:,} more lines", *lines[3 - RESULT_LINES :]]
+    lines += [f"[image: {image.name}]" for image in outcome.images if outcome.name != "read"]
+    return Padding.indent(plain("\n".join(line[:300] for line in lines), "red" if outcome.is_error else "dim"), 2)
+
+
+def approval(request: ApprovalNeeded) -> RenderableType:
+    """Built from the call's real effects, in full, never from the model's claim."""
+    effects = plain("\n".join(dict.fromkeys(map(describe_effect, request.effects))) or request.call.name, "bold")
+    changes = [diff(request.diff)] if request.diff else []
+    card = Group(effects, *changes, plain(request.reason, "yellow"))
+    return Group(plain(f"Allow {request.call.name}?", "bold yellow"), Padding.indent(card, 2))
+
+
+def user_line(message: Message) -> Text:
+    names = [name for part in message.parts if (name := getattr(part, "name", ""))]
+    attached = plain(f"  [{', '.join(names)}]", "dim") if names else ""
+    return Text.assemble(("❯ ", "bold cyan"), plain(message.text, "bold"), attached)
+
+
+def stored(message: Message) -> Iterator[RenderableType]:
+    """A message from the store, as it looked when it was made."""
+    if message.hidden:
+        return
+    if message.role == "user":
+        yield Group("", user_line(message), "")
+    elif message.text.strip():
+        yield markdown(message.text) if message.role == "assistant" else plain(message.text, "dim")
+    yield from map(call_line, message.calls)
+    yield from map(result, message.results)

@@ -1,0 +1,30 @@
+"""Plain text for a terminal."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """A model or a file must not be able to move the cursor, or hide part of a command that awaits approval."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """The last column is not padded, so it may be long or wide."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for number, row in enumerate([header, *rows]):
+        cells = [cell.ljust(width) for cell, width in zip(row[:-1], widths, strict=False)]
+        click.secho(printable("  ".join([*cells, row[-1]])).rstrip(), bold=number == 0)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, default=lambda v: v.isoformat() if isinstance(v, datetime) else str(v)))
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -1,0 +1,33 @@
+"""deskhand tools"""
+
+import click
+
+from deskhand.cli.text import json_option, print_json, print_table
+from deskhand.runtime import toolset
+from deskhand.runtime.runtime import Runtime
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["list"]), required=False, expose_value=False)  # as gptme spells it
+@json_option
+def tools(as_json: bool) -> None:
+    """List the tools. With --json, their parameters too."""
+    with Runtime() as runtime:
+        settings = runtime.settings
+    enabled = {tool.name for tool in toolset.select(settings.tools, settings)}
+    if as_json:
+        specs = (tool.spec for tool in toolset.BUILT_IN)
+        print_json(
+            [
+                {"name": s.name, "description": s.description, "parameters": s.parameters, "enabled": s.name in enabled}
+                for s in specs
+            ]
+        )
+        return
+    rows = []
+    for tool in toolset.BUILT_IN:
+        lack = toolset.unavailable(tool, settings)
+        rows.append(
+            (tool.name, "on" if tool.name in enabled else "off", tool.description + (f" It {lack}." if lack else ""))
+        )
+    print_table(("Tool", "", "What it does"), rows)

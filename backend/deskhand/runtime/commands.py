@@ -1,0 +1,124 @@
+"""Slash commands. A command returns text to show, or events as a run does."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from deskhand.core.errors import InputError
+from deskhand.core.events import Event, Notice
+from deskhand.runtime.agent import Agent
+from deskhand.runtime.wording import describe_usage
+from deskhand.store.ledger import Totals
+from deskhand.system.lazy import load
+
+Action = Callable[[Agent, str], str | Iterator[Event]]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    usage: str
+    summary: str
+    action: Action
+
+
+COMMANDS: dict[str, Command] = {}
+_ALIASES = {"cost": "tokens", "context": "tokens", "summarize": "compact"}
+
+
+def command(usage: str = "") -> Callable[[Action], Action]:
+    def register(action: Action) -> Action:
+        name = action.__name__.rstrip("_")
+        COMMANDS[name] = Command(name, usage, action.__doc__ or "", action)
+        return action
+
+    return register
+
+
+def is_command(text: str) -> bool:
+    """/help is one; /etc/hosts is a path. An unknown word counts, so that a typo is not sent to the model."""
+    word = text.split(maxsplit=1)[0] if text.strip() else ""
+    name = word.removeprefix("/")
+    return word.startswith("/") and name.isalpha() and (name in COMMANDS or not Path(word).exists())
+
+
+def execute(agent: Agent, line: str) -> Iterator[Event]:
+    word, *rest = line.split(maxsplit=1)
+    name = _ALIASES.get(word[1:], word[1:])
+    if name not in COMMANDS:
+        raise InputError(f"There is no command {word}. /help lists them.")
+    outcome = COMMANDS[name].action(agent, "".join(rest).strip())
+    return iter([Notice(outcome)]) if isinstance(outcome, str) else outcome
+
+
+@command()
+def help_(agent: Agent, argument: str) -> str:
+    """List the commands."""
+    return "\n".join(f"/{f'{each.name} {each.usage}':<18}{each.summary}" for each in COMMANDS.values())
+
+
+@command("[NAME]")
+def model(agent: Agent, name: str) -> str:
+    """Show the model, or switch to another."""
+    if name:
+        agent.switch_model(name)
+    return f"The model is {agent.model}."
+
+
+@command()
+def retry(agent: Agent, argument: str) -> Iterator[Event]:
+    """Answer the last message again, keeping the old answer on a branch."""
+    return agent.retry()
+
+
+@command("[NAME]")
+def branch(agent: Agent, name: str) -> str:
+    """List this conversation's branches, or switch to one."""
+    if name:
+        agent.switch_branch(name)
+    record = agent.runtime.conversations.get(agent.id)
+    names = agent.runtime.conversations.branches(record)
+    return "\n".join(f"{'*' if each == record.branch else ' '} {each}" for each in names)
+
+
+@command("[ID]")
+def fork(agent: Agent, name: str) -> str:
+    """Go on in a copy of this conversation."""
+    original = agent.id
+    agent.fork(name or None)
+    return f"Now in {agent.id}, a copy of {original}."
+
+
+@command()
+def compact(agent: Agent, argument: str) -> Iterator[Event]:
+    """Summarise the older messages to free the context."""
+    return agent.compact()
+
+
+@command()
+def tokens(agent: Agent, argument: str) -> str:
+    """Show how full the context is, and what this conversation has cost."""
+    used, window = agent.context()
+    totals = sum(agent.runtime.ledger.by_model(conversation=agent.chat.record.key).values(), Totals())
+    return f"Context: about {used:,} of {window:,} tokens ({used / window:.0%}).\nSo far: {describe_usage(totals)}"
+
+
+@command()
+def tools(agent: Agent, argument: str) -> str:
+    """List this conversation's tools."""
+    return "\n".join(f"{tool.name:<16}{tool.description}" for tool in agent.tools) or "There are no tools."
+
+
+@command("TITLE")
+def rename(agent: Agent, title: str) -> str:
+    """Give this conversation a title."""
+    agent.runtime.conversations.rename(agent.chat.record, title)
+    return f"Renamed to {title}."
+
+
+@command("[FILE]")
+def export(agent: Agent, name: str) -> str:
+    """Save this conversation as .html (the default), .md or .jsonl."""
+    path = agent.workspace / Path(name.strip('"') or f"{agent.id}.html").expanduser()
+    load("deskhand.runtime.transfer:export_file")(agent.runtime, agent.runtime.conversations.get(agent.id), path)
+    return f"Saved {path}"

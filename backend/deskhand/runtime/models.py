@@ -1,0 +1,44 @@
+"""An agent's connections to models, and what it has spent on them."""
+
+import threading
+from collections.abc import Callable
+
+from deskhand.core.caller import Caller
+from deskhand.core.messages import Usage
+from deskhand.core.model import ModelInfo
+from deskhand.core.vault import Vault
+from deskhand.providers.wire import Adapter
+from deskhand.runtime.runtime import Runtime
+from deskhand.store.ledger import Totals
+
+
+class Models:
+    def __init__(self, runtime: Runtime, vault: Vault, conversation: Callable[[], int]) -> None:
+        self._runtime, self._vault, self._conversation = runtime, vault, conversation
+        self._opening, self._billing = threading.Lock(), threading.Lock()
+        self._adapters: dict[tuple[str, str], Adapter] = {}
+        self._infos: dict[str, ModelInfo] = {}
+        self.spent = Totals()
+
+    def info(self, name: str) -> ModelInfo:
+        if name not in self._infos:
+            self._infos[name] = self._runtime.providers.info(name)
+        return self._infos[name]
+
+    def caller(self, name: str, purpose: str = "reply") -> Caller:
+        """Each purpose has its own connection, so that hanging up on one leaves the others."""
+        with self._opening:
+            if (name, purpose) not in self._adapters:
+                self._adapters[name, purpose] = adapter = self._runtime.providers.open(self.info(name))
+                self._vault.hide(adapter.endpoint.key or "")
+        settings = self._runtime.settings
+        return Caller(self._adapters[name, purpose], self._bill, settings.retries, settings.retry_delay)
+
+    def close(self) -> None:
+        for adapter in list(self._adapters.values()):
+            adapter.close()
+
+    def _bill(self, model: str, usage: Usage) -> None:
+        with self._billing:
+            self.spent += Totals.of(usage)
+        self._runtime.ledger.record(self._conversation(), model, usage)

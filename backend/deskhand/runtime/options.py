@@ -1,0 +1,49 @@
+"""What can be chosen for an agent. Anything left out comes from the conversation, and then from config."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from deskhand.core.errors import InputError
+from deskhand.core.hooks import Hooks
+from deskhand.core.model import ToolFormat
+from deskhand.core.tool import Tool
+from deskhand.runtime.runtime import Runtime
+from deskhand.store.conversations import Record, check_name
+
+
+class Options(TypedDict, total=False):
+    workspace: str | Path | None
+    name: str | None  # the conversation's id; it is continued if it exists
+    resume: bool  # continue the workspace's newest conversation
+    model: str | None
+    tools: Sequence[str] | None  # as for -t
+    extra_tools: Sequence[Tool]
+    tool_format: ToolFormat | None
+    system: str | None  # replaces the base system prompt
+    hooks: Sequence[Hooks]
+    max_steps: int | None
+    max_cost: float | None
+    approve: bool  # answer routine approvals with yes, as -y does
+    attended: bool  # the caller answers ApprovalNeeded and Question events
+
+
+def find_conversation(runtime: Runtime, options: Options) -> Record | None:
+    """The conversation to continue, if any."""
+    if name := options.get("name"):
+        check_name(name)
+        return runtime.conversations.get(name) if options.get("resume") else runtime.conversations.find(name)
+    if not options.get("resume"):
+        return None
+    folder = find_workspace(options, None)
+    if record := next((record for record in runtime.conversations.newest(50, folder) if record.length), None):
+        return record
+    raise InputError(f"There is no conversation in {folder} to resume. `deskhand chats list` shows the others.")
+
+
+def find_workspace(options: Options, record: Record | None) -> Path:
+    chosen = options.get("workspace")
+    folder = Path(chosen or (record.workspace if record else Path.cwd())).expanduser().resolve()
+    if not folder.is_dir():
+        raise InputError(f"The workspace {folder} is not a folder." + ("" if chosen else " Choose another with -w."))
+    return folder

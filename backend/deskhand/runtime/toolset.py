@@ -1,0 +1,45 @@
+"""Which tools a conversation has."""
+
+from collections.abc import Iterable, Sequence
+
+from deskhand.core.errors import InputError
+from deskhand.core.tool import Tool
+from deskhand.settings.config import Settings
+from deskhand.tools.append import append
+from deskhand.tools.ask import ask
+from deskhand.tools.files import files
+from deskhand.tools.ipython import ipython
+from deskhand.tools.morph import morph
+from deskhand.tools.patch import patch, patch_many
+from deskhand.tools.patch_anchored import patch_anchored
+from deskhand.tools.read import read
+from deskhand.tools.save import save
+from deskhand.tools.search import search
+from deskhand.tools.shell import job, shell
+from deskhand.tools.todo import todo
+
+BUILT_IN = (shell, job, ipython, read, search, save, append, patch, patch_many, patch_anchored, morph, files, todo, ask)
+_GROUPS = {"none": (), "read-only": ("read", "search"), "shell": ("shell", "job")}
+
+
+def unavailable(tool: Tool, settings: Settings) -> str | None:
+    """What a tool lacks, if anything."""
+    return "needs morph_model in config" if tool is morph and not settings.morph_model else None
+
+
+def select(choices: Iterable[str], settings: Settings, extra: Sequence[Tool] = ()) -> list[Tool]:
+    """Plain names make the whole list; +name and -name change it. Each choice may hold several, with commas."""
+    known = {tool.name: tool for tool in (*BUILT_IN, *extra)}
+    words = [word.strip() for choice in choices for word in choice.split(",") if word.strip()]
+    usual = {name for name, tool in known.items() if not unavailable(tool, settings)}
+    chosen = {tool.name for tool in extra} if any(word[0] not in "+-" for word in words) else usual
+    for word in words:
+        name = word.lstrip("+-")
+        if name not in known and name not in _GROUPS:
+            raise InputError(f"There is no tool {name!r}. The tools are: {', '.join(known)}.")
+        names = set(_GROUPS.get(name, [name]))
+        chosen = chosen - names if word[0] == "-" else chosen | names
+    for name in chosen:
+        if lack := unavailable(known[name], settings):
+            raise InputError(f"The {name} tool {lack}.")
+    return [tool for name, tool in known.items() if name in chosen]

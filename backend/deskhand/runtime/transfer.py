@@ -1,0 +1,29 @@
+"""Importing and exporting conversations."""
+
+from pathlib import Path
+
+from deskhand.core.errors import InputError
+from deskhand.runtime.runtime import Runtime
+from deskhand.runtime.toolset import BUILT_IN
+from deskhand.store.conversations import Record
+from deskhand.store.export import SUFFIXES, ExportFormat, export
+from deskhand.store.gptme_import import Importer, ImportReport
+from deskhand.system.disk import write_atomically
+
+
+def import_gptme(runtime: Runtime, source: Path) -> ImportReport:
+    return Importer(runtime.conversations, runtime.home.leases, [tool.spec for tool in BUILT_IN]).run(source)
+
+
+def export_text(runtime: Runtime, record: Record, form: ExportFormat, branch: str | None = None) -> str:
+    return export(form, record.title or record.id, runtime.conversations.messages(record, branch), runtime.blobs.read)
+
+
+def export_file(
+    runtime: Runtime, record: Record, path: Path, form: ExportFormat | None = None, branch: str | None = None
+) -> None:
+    if not (form := form or SUFFIXES.get(path.suffix.lower())):
+        raise InputError(f"{path.name} names no format. End it with .html, .md or .jsonl.")
+    if path.exists():
+        raise InputError(f"{path} already exists. Choose another name.")
+    write_atomically(path, export_text(runtime, record, form, branch).encode())

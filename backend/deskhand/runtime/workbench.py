@@ -1,0 +1,38 @@
+"""The state that an agent's tools keep from one run to the next."""
+
+import os
+from pathlib import Path
+
+from deskhand.core.tool import Services
+from deskhand.core.vault import Vault
+from deskhand.runtime.runtime import Runtime
+from deskhand.system.blobs import Blobs
+from deskhand.tools.children import Children
+from deskhand.tools.ipython import Python
+from deskhand.tools.outputs import Outputs
+from deskhand.tools.shell import Shell
+
+_OTHER_SECRETS = ("DESKHAND_SERVER_TOKEN", "ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", "AWS_BEARER_TOKEN_BEDROCK")
+
+
+class Workbench:
+    def __init__(self, runtime: Runtime, folder: Path) -> None:
+        settings = runtime.settings
+        secret_variables = {*_OTHER_SECRETS, *(vendor.key_env for vendor in runtime.providers.vendors.values())}
+        self.vault = Vault(os.environ.get(name, "").strip() for name in secret_variables)
+        self.outputs = Outputs(runtime.home.outputs, self.vault)
+        self.children = Children(self.outputs, secret_variables)
+        self.shell = Shell(self.children, folder, settings.shell, settings.command_timeout)
+        self.python = Python(self.children, runtime.blobs, folder, settings.command_timeout)
+        self.services: Services = {
+            Vault: self.vault,
+            Outputs: self.outputs,
+            Children: self.children,
+            Blobs: runtime.blobs,
+            Shell: self.shell,
+            Python: self.python,
+        }
+
+    def close(self) -> None:
+        self.children.close()
+        self.outputs.prune()

@@ -1,0 +1,51 @@
+"""Small helpers that many tests share."""
+
+import io
+import os
+import shutil
+import sys
+import time
+
+import psutil
+import pytest
+from PIL import Image
+
+from deskhand import MessageAdded, Notice
+
+WINDOWS = sys.platform == "win32"
+posix_only = pytest.mark.skipif(WINDOWS, reason="needs POSIX")
+windows_only = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
+def wait_until(condition, seconds=30):
+    """For a change in another process, which has no event to wait on."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def processes_with(word):
+    """Living processes whose command line has this word."""
+    found = psutil.process_iter(["cmdline", "status"])
+    return [p for p in found if word in " ".join(p.info["cmdline"] or ()) and p.info["status"] != psutil.STATUS_ZOMBIE]
+
+
+def picture(size=(8, 8), form="PNG", *, noisy=False):
+    image = Image.frombytes("RGB", size, os.urandom(size[0] * size[1] * 3)) if noisy else Image.new("RGB", size, "red")
+    image.save(data := io.BytesIO(), form)
+    return data.getvalue()
+
+
+def hunk(old, new):
+    return f"<<<<<<< ORIGINAL\n{old}\n=======\n{new}\n>>>>>>> UPDATED"
+
+
+def notices(events):
+    return [event.text for event in events if isinstance(event, Notice)]
+
+
+def results(events):
+    return [result for event in events if isinstance(event, MessageAdded) for result in event.message.results]
