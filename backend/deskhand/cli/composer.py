@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.completion import Completer
+from prompt_toolkit.completion import CompleteEvent, Completer
 from prompt_toolkit.filters import Condition, has_completions
 from prompt_toolkit.formatted_text import AnyFormattedText
 from prompt_toolkit.history import FileHistory
@@ -39,6 +39,17 @@ def composer(
         text = buffer.text
         buffer.reset(append_to_history=bool(text.strip()) and not in_dialog())  # answers may be secret
         submit(text)
+
+    @keys.add("tab", filter=Condition(lambda: not in_dialog()))
+    def complete(event: KeyPressEvent) -> None:
+        # Not the default, which is lost when it lands during the look-up that typing started.
+        buffer = event.current_buffer
+        if not (buffer.complete_state and buffer.complete_state.current_completion):
+            found = list(completer.get_completions(buffer.document, CompleteEvent(completion_requested=True)))
+            if len(found) == 1:
+                buffer.apply_completion(found[0])
+                return
+        buffer.complete_next() if buffer.complete_state else buffer.start_completion(insert_common_part=True)
 
     @keys.add("c-j")
     @keys.add("escape", "enter")

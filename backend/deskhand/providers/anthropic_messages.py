@@ -24,6 +24,8 @@ _COUNTS = {
 
 
 class AnthropicMessages(HttpAdapter):
+    sdk_errors = (anthropic.APIConnectionError,)
+
     def __init__(self, endpoint: Endpoint, info: ModelInfo) -> None:
         super().__init__(endpoint, info)
         self._client = anthropic.Anthropic(
@@ -41,8 +43,6 @@ class AnthropicMessages(HttpAdapter):
             return self._client.post("/v1/messages", cast_to=httpx2.Response, content=content, stream=True)
         except anthropic.APIStatusError as error:
             return error.response
-        except anthropic.APIConnectionError as error:
-            raise self.endpoint.unreachable(error.__cause__ or error) from error
 
     def read(self, events: Iterator[Json]) -> Iterator[Chunk]:
         block, calls, usage, stop = OpenBlock(), 0, Usage(), None

@@ -15,6 +15,8 @@ _REASONING_NAME = re.compile(r"o\d|gpt-[5-9](?!.*chat)")
 
 
 class OpenAIAdapter(HttpAdapter, ABC):
+    sdk_errors = (openai.APIConnectionError,)
+
     def __init__(self, endpoint: Endpoint, info: ModelInfo) -> None:
         super().__init__(endpoint, info)
         self._client = openai.OpenAI(
@@ -43,5 +45,3 @@ class OpenAIAdapter(HttpAdapter, ABC):
             )
         except openai.APIStatusError as error:
             return error.response
-        except openai.APIConnectionError as error:
-            raise self.endpoint.unreachable(error.__cause__ or error) from error

@@ -62,6 +62,8 @@ class Adapter(ABC):
 
 
 class HttpAdapter(Adapter):
+    sdk_errors: tuple[type[Exception], ...] = ()  # what an SDK wraps a failed connection in, even in mid-stream
+
     def __init__(self, endpoint: Endpoint, info: ModelInfo) -> None:
         super().__init__(endpoint, info)
         self.http = HttpClient(endpoint.url, endpoint.silence)
@@ -83,6 +85,8 @@ class HttpAdapter(Adapter):
                 yield from self.read(self._events(response))
         except httpx2.RequestError as error:
             raise self.endpoint.unreachable(error) from error
+        except self.sdk_errors as error:
+            raise self.endpoint.unreachable(error.__cause__ or error) from error
         except (KeyError, TypeError, AttributeError, json.JSONDecodeError) as error:
             message = f"{self.endpoint.vendor.name} sent a reply that is not in its protocol ({error!r})."
             raise ProviderError(Fault.UNAVAILABLE, message) from error
@@ -101,7 +105,7 @@ class HttpAdapter(Adapter):
             raise stream_fault(self.endpoint.vendor.name, {"message": f"Not a stream: {response.read()[:300]!r}"})
         for line in lines:
             if line == "[DONE]":
-                with suppress(httpx2.RequestError):
+                with suppress(httpx2.RequestError, *self.sdk_errors):
                     next(lines, None)  # reading to the end keeps the connection for the next step
                 return
             if line.strip():

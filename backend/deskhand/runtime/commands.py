@@ -54,7 +54,8 @@ def execute(agent: Agent, line: str) -> Iterator[Event]:
 @command()
 def help_(agent: Agent, argument: str) -> str:
     """List the commands."""
-    return "\n".join(f"/{f'{each.name} {each.usage}':<18}{each.summary}" for each in COMMANDS.values())
+    rows = [(f"{each.name} {each.usage}", each.summary) for each in COMMANDS.values()] + [("exit", "Leave the chat.")]
+    return "\n".join(f"/{usage:<18}{summary}" for usage, summary in rows)
 
 
 @command("[NAME]")

@@ -18,7 +18,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949", "big5"]
-_ENDING = re.compile(r"\r\n|\n")
+_ENDING = re.compile(r"(?<!\r)\r*+\n")  # Python's csv module, misused on Windows, writes \r\r\n
 SAMPLE_BYTES = 64 * 1024
 
 
@@ -68,6 +68,10 @@ def _legacy_encoding(data: bytes) -> str:
     return "latin-1"  # every byte survives it
 
 
+def _plain(text: str) -> str:
+    return _ENDING.sub("\n", text) if "\r" in text else text
+
+
 @dataclass(frozen=True)
 class TextFile:
     """`text` has \\n line ends and no BOM, whatever the file has."""
@@ -85,7 +89,7 @@ class TextFile:
 
     @property
     def text(self) -> str:
-        return self.original.replace("\r\n", "\n") if "\n" in self.original else self.original.replace("\r", "\n")
+        return _plain(self.original) if "\n" in self.original else self.original.replace("\r", "\n")
 
     def encode(self, text: str) -> bytes:
         """New text in this file's form. Raises UnicodeEncodeError for a character that its encoding lacks."""
@@ -95,7 +99,7 @@ class TextFile:
         endings = _ENDING.findall(self.original) or re.findall("\r", self.original)
         if not endings:
             return text
-        text = text.replace("\r\n", "\n")
+        text = _plain(text)
         usual = max(sorted(set(endings)), key=endings.count)
         if len(set(endings)) == 1:
             return text.replace("\n", usual)

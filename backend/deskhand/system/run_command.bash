@@ -1,24 +1,16 @@
 # Runs the command in $1.command with the state in $1.state, and leaves the new state in $1.after.
 __deskhand_stem=$1
 shift
-__deskhand_variables() {
-    builtin compgen -v >|"$__deskhand_stem.names"
-    while IFS=$'\n' builtin read -r __deskhand_name; do
-        builtin printf '%s ' "$__deskhand_name"
-        builtin declare -p "$__deskhand_name"
-        builtin printf '\0'
-    done <"$__deskhand_stem.names"
-}
 __deskhand_save() {
     builtin set +eux
     builtin printf '%s\0' "$PWD"
     builtin declare -f
     builtin alias -p
     builtin printf '\0'
-    __deskhand_variables
-    builtin printf end
+    builtin declare -p
+    builtin printf '\0end'
 }
-__deskhand_variables >"$__deskhand_stem.before" 2>/dev/null
+declare -p >"$__deskhand_stem.before" 2>/dev/null
 shopt -s expand_aliases
 source "$__deskhand_stem.state" 2>/dev/null
 IFS= read -r -d '' __deskhand_command <"$__deskhand_stem.command"

@@ -4,7 +4,6 @@ So a timeout can kill everything that a command started, and `exit` or `set -e` 
 """
 
 import re
-import shlex
 import shutil
 import sys
 from contextlib import suppress
@@ -19,6 +18,11 @@ from deskhand.core.errors import InputError
 _BASH_OWN = re.compile(
     rb"BASH.*|EPOCH.*|S?RANDOM|SECONDS|LINENO|PIPESTATUS|FUNCNAME|DIRSTACK|HISTCMD|SHELLOPTS|PWD|_"
     rb"|__deskhand.*|DESKHAND_SECRET_.*"
+)
+# One variable in the output of `declare -p`. Before bash 5.2, a quoted value may span lines.
+_DECLARATION = re.compile(
+    rb"""^(?:declare -\S+ )?(\w+)(?:\$'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\n])*+\n""",
+    re.DOTALL | re.MULTILINE,
 )
 
 
@@ -73,19 +77,18 @@ class Bash:
 
     def state_after(self, stem: Path) -> State | None:
         with suppress(OSError, ValueError):
-            folder, functions, *dumped, end = stem.with_suffix(".after").read_bytes().split(b"\0")
-            before, after = _declarations(stem.with_suffix(".before").read_bytes().split(b"\0")), _declarations(dumped)
+            folder, functions, dumped, end = stem.with_suffix(".after").read_bytes().split(b"\0")
+            before, after = _declarations(stem.with_suffix(".before").read_bytes()), _declarations(dumped)
             # Only what differs from a fresh shell, so that each command still gets our own current variables.
-            lines = [b"unset %b\n" % shlex.quote(name.decode()).encode() for name in before.keys() - after.keys()]
+            lines = [b"unset %b\n" % name for name in before.keys() - after.keys()]
             lines += [line for name, line in after.items() if before.get(name) != line]
             if end == b"end":
                 return State(Path(folder.decode(errors="surrogateescape")), b"".join([*lines, functions]))
         return None
 
 
-def _declarations(dumped: list[bytes]) -> dict[bytes, bytes]:
-    pairs = (entry.partition(b" ") for entry in dumped if entry)
-    return {name: line for name, _, line in pairs if not _BASH_OWN.fullmatch(name)}
+def _declarations(dumped: bytes) -> dict[bytes, bytes]:
+    return {found[1]: found[0] for found in _DECLARATION.finditer(dumped) if not _BASH_OWN.fullmatch(found[1])}
 
 
 @dataclass(frozen=True)
