@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -140,8 +141,23 @@ def deskhand(start):
         process = start(*args, **({} if stdin is None else {"stdin": subprocess.PIPE}), **options)
         done = subprocess.CompletedProcess(args, 0, *process.communicate(stdin))
         assert process.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
+        assert not re.search("^Traceback", done.stderr, re.MULTILINE)
         return done
+
+    return run
+
+
+@pytest.fixture
+def on_small_disk(workspace):
+    """Runs a shell script with a real, tiny file system mounted on a folder. It may call `deskhand`."""
+
+    def run(folder, script, kilobytes=100):
+        mount = ["--size", str(kilobytes * 1024), "--tmpfs", folder]
+        bwrap = ["bwrap", "--dev-bind", "/", "/", *mount, "--chdir", workspace]
+        if not shutil.which("bwrap") or subprocess.call([*bwrap, "true"]):
+            pytest.skip("needs bubblewrap")
+        script = f'deskhand() {{ "$0" -m deskhand "$@" </dev/null; }}; {script}'
+        return subprocess.run([*bwrap, "sh", "-c", script, sys.executable], capture_output=True, text=True)
 
     return run
 
@@ -151,6 +167,7 @@ def terminal(workspace, monkeypatch):
     """Opens the interactive chat."""
     opened = []
     monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("COLUMNS", raising=False)
 
     def open_chat(*args):
         opened.append(pytest.importorskip("tests.support.terminal").Terminal(workspace, *args))

@@ -101,7 +101,8 @@ def test_multi_line_input_history_and_completion(terminal, model, workspace):
     again = terminal("-r")
     again.see("First.")
     again.see("❯", times=2)
-    wait_until(lambda: again.type(UP) or "two @budget.csv" in again.text.rpartition("❯")[2] or "/tokens" in again.text)
+    assert "/tokens" not in again.text
+    wait_until(lambda: again.type(UP) or again.text.rpartition("❯")[2].split() == ["one", "two", "@budget.csv"])
 
 
 def test_an_error_leaves_the_chat_open_and_retry_goes_on(terminal, model):
