@@ -94,7 +94,7 @@ TASKS: dict[str, Callable[[list[str]], int]] = {
     "setup": lambda args: 0,
     "pin": pin,
     "models": lambda args: call("python", "scripts/refresh_models.py", *args),
-    "bench": lambda args: call("python", "scripts/bench.py", *args),
+    "bench": lambda args: call("python", "scripts/bench/benchmarks.py", *args),
 }
 
 if __name__ == "__main__":
