@@ -17,6 +17,7 @@ from deskhand.core.errors import DeskhandError, InputError, explain
 from deskhand.core.model import ToolFormat
 from deskhand.runtime.agent import Agent
 from deskhand.runtime.runtime import Runtime
+from deskhand.runtime.warden import Approve
 from deskhand.system.lazy import load
 
 _EPILOG = "\b\nOther commands:\n" + "\n".join(f"  deskhand {name:<8} {about}" for name, (_, about) in COMMANDS.items())
@@ -24,8 +25,10 @@ _EPILOG = "\b\nOther commands:\n" + "\n".join(f"  deskhand {name:<8} {about}" fo
 
 @click.command(epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.argument("arguments", nargs=-1, metavar="[PROMPTS]...")
-@click.option("-n", "--non-interactive", is_flag=True, help="Run the prompts and exit. Implies -y.")
-@click.option("-y", "--no-confirm", is_flag=True, help="Answer routine approvals with yes.")
+@click.option("-n", "--non-interactive", is_flag=True, help="Run the prompts and exit, answering routine approvals.")
+@click.option("-y", "--no-confirm", is_flag=True, help="Also run commands where there is no sandbox.")
+@click.option("--agent-profile", "profile", metavar="NAME", help="read-only, workspace (default), full, or your own.")
+@click.option("--plan", is_flag=True, help="Change nothing until you have approved a plan.")
 @click.option("-w", "--workspace", metavar="DIR", help="The folder to work in. Default: the current one.")
 @click.option("-m", "--model", metavar="VENDOR/MODEL", help="A vendor alone gives its default model.")
 @click.option("-t", "--tools", multiple=True, metavar="LIST", help="Tools: a,b or +a or -a or none.")
@@ -60,10 +63,11 @@ def chat(
     """
     as_json = output_format == "json"
     attended = not (non_interactive or as_json) and sys.stdout.isatty()
+    approve: Approve = no_confirm or ("routine" if non_interactive else False)
     try:
         with (
             Runtime() as runtime,
-            Agent(runtime, approve=no_confirm or non_interactive, attended=attended, **options) as agent,
+            Agent(runtime, approve=approve, attended=attended, **options) as agent,
         ):
             runtime.log_to_file()
             turns = prompts.gather(arguments, prompt_file, agent.workspace, runtime.settings.stdin_wait)

@@ -8,6 +8,7 @@ from prompt_toolkit.document import Document
 from deskhand.providers import catalogue
 from deskhand.runtime.agent import Agent
 from deskhand.runtime.commands import COMMANDS
+from deskhand.safety.profiles import profiles
 
 
 class ChatCompleter(Completer):
@@ -29,4 +30,6 @@ class ChatCompleter(Completer):
     def _arguments(self, command: str) -> Iterable[str]:
         if command == "/branch":
             return self._agent.runtime.conversations.branches(self._agent.chat.record)
+        if command in ("/profile", "/plan"):
+            return profiles(self._agent.runtime.settings) if command == "/profile" else ("approve", "off")
         return catalogue.names() if command == "/model" else ()

@@ -23,13 +23,15 @@ class ApprovalDialog:
 
     @property
     def hint(self) -> str:
-        wider = f"\nc  allow {self.request.rule} in this chat\na  always allow it" if self.request.rule else ""
-        return f"y  allow once{wider}\nn  refuse, or type what to do instead"
+        for_chat, for_good = self.request.for_chat, self.request.for_good
+        wider = [for_chat and f"c  for this chat, allow {for_chat}", for_good and f"a  always allow {for_good}"]
+        return "\n".join(filter(None, ["y  allow once", *wider, "n  refuse, or type what to do instead"]))
 
     def take(self, line: str) -> str | None:
         """Use a line. Return what to leave on the screen, or None if it was no answer."""
         action = _ACTIONS.get(line.strip().lower())
-        if not line.strip() or (action in ("chat", "always") and not self.request.rule):
+        offers = {"chat": self.request.for_chat, "always": self.request.for_good}
+        if not line.strip() or (action in offers and not offers[action]):
             return None
         self.request.answer(Decision(action) if action else Decision("refuse", note=line.strip()))
         said = {"allow": "Allowed.", "chat": "Allowed in this chat.", "always": "Always allowed.", "refuse": "Refused."}

@@ -83,6 +83,9 @@ class _Chat:
     def _greet(self) -> None:
         agent = self._agent
         self._print(render.plain(f"Deskhand · {agent.model} · {agent.workspace}", "bold"))
+        self._print(
+            render.plain(f"Profile: {agent.profile}{', planning' * agent.planning}. {agent.describe_commands()}")
+        )
         self._print(render.plain(KEYS, "dim"))
         agent.chat.refresh()
         for message in agent.chat.messages[-_REPLAYED:]:

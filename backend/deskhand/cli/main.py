@@ -10,6 +10,11 @@ from deskhand.system.lazy import load
 # Anything else on the command line is a prompt.
 COMMANDS = {
     "chats": ("deskhand.cli.chats:chats", "List, search, show, steer, export, rename and delete conversations"),
+    "undo": ("deskhand.cli.undo:undo", "Take back the last turn's changes to files"),
+    "redo": ("deskhand.cli.undo:redo", "Reverse an undo"),
+    "changes": ("deskhand.cli.undo:changes", "List what the agent changed"),
+    "audit": ("deskhand.cli.audit:audit", "Show what was allowed or refused, and why"),
+    "trust": ("deskhand.cli.trust:trust", "Let a folder's own config take effect"),
     "models": ("deskhand.cli.models:models", "List models and vendors"),
     "tools": ("deskhand.cli.tools:tools", "List the tools"),
     "stats": ("deskhand.cli.stats:stats", "Show tokens and cost"),

@@ -9,9 +9,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from deskhand.cli.text import printable
+from deskhand.core.effects import describe_effect
 from deskhand.core.messages import Message, ToolCall, ToolResult
 from deskhand.core.requests import ApprovalNeeded
-from deskhand.runtime.wording import describe_call, describe_effect
+from deskhand.runtime.wording import describe_call
 from deskhand.tools.hunks import DIVIDER, ORIGINAL, UPDATED
 
 RESULT_LINES = 8

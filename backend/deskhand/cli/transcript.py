@@ -60,6 +60,8 @@ class Transcript:
                 self._reset("")
                 self._write(render.plain(retry_notice(event), "yellow"))
             case Notice(text):
+                if not self._running:
+                    self._flush_usage()
                 self._write(render.plain(text))
             case ApprovalNeeded():
                 self._write(render.approval(event))

@@ -3,22 +3,29 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Language = Literal["bash", "powershell", "python", "input"]  # "input" is text typed into a running job
+
 
 @dataclass(frozen=True)
 class Reads:
     path: str
+    whole: bool = False  # all that a folder holds, with nothing left out
 
 
 @dataclass(frozen=True)
 class Writes:
     path: str
-    action: Literal["write", "delete"] = "write"
+    action: Literal["write", "delete", "move", "mkdir"] = "write"  # the middle two never follow a link
 
 
 @dataclass(frozen=True)
 class Runs:
     command: str
-    language: Literal["bash", "powershell", "python", "input"]  # "input" is text typed into a running job
+    language: Language
+    folder: str = ""  # if not the workspace
+    confinable: bool = False  # the tool starts it in the sandbox that the gate picks
+    outside: str = ""  # why it must leave that sandbox
+    background: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,3 +41,20 @@ class Acts:
 
 
 Effect = Reads | Writes | Runs | Reaches | Acts
+
+_WRITING = {"write": "Write", "delete": "Delete", "move": "Move", "mkdir": "Make the folder"}
+_RUNNING = {"python": "Run Python", "input": "Type into a job"}
+
+
+def describe_effect(effect: Effect) -> str:
+    match effect:
+        case Reads(path):
+            return f"Read {path}"
+        case Writes(path, action):
+            return f"{_WRITING[action]} {path}"
+        case Runs(command, language, folder):
+            return f"{_RUNNING.get(language, 'Run')}{f' in {folder}' if folder else ''}: {command.strip()}"
+        case Reaches(host):
+            return f"Connect to {host}"
+        case Acts(description):
+            return description[:1].upper() + description[1:]

@@ -72,7 +72,8 @@ class ApprovalNeeded(_Request[Decision]):
     effects: tuple[Effect, ...]
     reason: str
     diff: str = ""
-    rule: str = ""  # what `always` would allow, in words; empty when that is not offered
+    for_chat: str = ""  # what `chat` would allow, in words; empty when that is not offered
+    for_good: str = ""  # the same for `always`
 
 
 @dataclass(frozen=True)

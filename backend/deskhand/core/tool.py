@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deskhand.core.effects import Acts, Effect
 from deskhand.core.errors import ToolError, explain
-from deskhand.core.events import Event, ToolOutput
+from deskhand.core.events import Event, Notice, ToolOutput
 from deskhand.core.messages import Image, Json, parse_json
 from deskhand.core.model import ToolSpec
 
@@ -45,6 +45,9 @@ class Progress:
 
     def write(self, text: str) -> None:
         self.emit(ToolOutput(self.call_id, text))
+
+    def tell(self, text: str) -> None:
+        self.emit(Notice(text))
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,9 @@
 import json
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, Protocol
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -27,20 +26,21 @@ SIDE_BY_SIDE = 8
 GRACE_SECONDS = 5  # for an interrupted tool to stop and say how far it got
 
 
-@dataclass(frozen=True)
-class Verdict:
-    action: Literal["allow", "ask", "deny"]
-    reason: str
-    rule: str = ""  # what "always" would allow, in words
+class Case(Protocol):
+    """One call before the gate. Its methods raise ToolError if the call may not run."""
+
+    def question(self, preview: Callable[[], str]) -> ApprovalNeeded | None:
+        """What to ask first, if anything."""
+
+    def decide(self, decision: Decision | None) -> None:
+        """Take the answer, or None if there is no one to give one."""
+
+    def run(self, work: Callable[[Services], Output], progress: Progress, cancel: Cancel) -> Output:
+        """Surround the work, and give it the services that hold it to what was allowed."""
 
 
 class Gate(Protocol):
-    def judge(self, call: ToolCall, effects: Sequence[Effect]) -> Verdict: ...
-
-    def decided(self, request: ApprovalNeeded, decision: Decision) -> None: ...
-
-    def running(self, effects: Sequence[Effect], progress: Progress, cancel: Cancel) -> AbstractContextManager[object]:
-        """Surrounds a call that was allowed."""
+    def open_case(self, call: ToolCall, effects: Sequence[Effect]) -> Case: ...
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class _Job:
     tool: Tool
     args: BaseModel
     effects: tuple[Effect, ...]
+    case: Case
 
     @property
     def only_reads(self) -> bool:
@@ -92,33 +93,28 @@ class Toolbox:
             names = ", ".join(tool.name for tool in self.tools) or "none"
             raise ToolError(f"There is no tool named {call.name!r}. The tools are: {names}.")
         args = tool.parse(call.arguments)
-        return _Job(call, tool, args, tuple(invoke(tool.effects, args, self.services)))
+        effects = tuple(invoke(tool.effects, args, self.services))
+        return _Job(call, tool, args, effects, self.gate.open_case(call, effects))
 
     def _clear(self, job: _Job, cancel: Cancel) -> Generator[Event, None, _Job]:
         """Take a call through the gate, asking if it says to. Raises if the call may not run."""
         cancel.check()
-        verdict = self.gate.judge(job.call, job.effects)
-        if verdict.action == "allow":
+        if not (request := job.case.question(partial(self._preview, job))):
             return job
-        if verdict.action == "deny":
-            raise ToolError(f"Denied: {verdict.reason}")
-        diff = self.vault.mask(invoke(job.tool.preview, job.args, self.services)) if job.tool.preview else ""
-        request = ApprovalNeeded(job.call, job.effects, verdict.reason, diff, verdict.rule)
         decision = self.hooks.confirm(request)
-        if decision is None:
-            if not self.attended:
-                raise ToolError(f"Not run: it needs approval, and no one is here to give it. {verdict.reason}")
+        if decision is None and self.attended:
             yield request
             decision = request.wait(cancel)
-        self.gate.decided(request, decision)
-        if decision.action == "refuse":
-            raise ToolError("The user refused this call." + (f" They say: {decision.note}" if decision.note else ""))
-        if decision.arguments is None:
-            return job
-        edited = self._prepare(replace(job.call, arguments=json.dumps(decision.arguments)))
-        if (verdict := self.gate.judge(edited.call, edited.effects)).action == "deny":
-            raise ToolError(f"Denied: {verdict.reason}")
-        return edited
+        if decision and decision.action != "refuse" and decision.arguments is not None:
+            job = self._prepare(replace(job.call, arguments=json.dumps(decision.arguments)))
+            if not job.case.question(str):
+                return job
+            decision = Decision("allow")  # for what they wrote, and no wider
+        job.case.decide(decision)
+        return job
+
+    def _preview(self, job: _Job) -> str:
+        return self.vault.mask(invoke(job.tool.preview, job.args, self.services)) if job.tool.preview else ""
 
     def _execute(self, jobs: Sequence[_Job], cancel: Cancel) -> Iterator[Event | ToolResult]:
         if cancel.is_set():
@@ -140,15 +136,18 @@ class Toolbox:
 
     def _work(self, job: _Job, cancel: Cancel, emit: Callable[[Event | ToolResult], None]) -> None:
         progress = Progress(job.call.id, emit, self.attended)
+
+        def work(granted: Services) -> Output:
+            services = {**self.services, **granted, Cancel: cancel, Progress: progress}
+            result = invoke(job.tool.function, job.args, services)
+            return result if isinstance(result, Output) else Output(str(result))
+
         try:
-            with self.gate.running(job.effects, progress, cancel):
-                output = invoke(job.tool.function, job.args, {**self.services, Cancel: cancel, Progress: progress})
+            output = job.case.run(work, progress, cancel)
         except Cancelled:
             output = Output("Interrupted by the user.", is_error=True)
         except (Exception, SystemExit) as error:  # noqa: BLE001 (whatever a tool raises is its result)
             output = Output(_report(error), is_error=True)
-        if not isinstance(output, Output):
-            output = Output(str(output))
         output = replace(output, text=self.shorten(self.vault.mask(output.text)), diff=self.vault.mask(output.diff))
         emit(ToolResult(job.call.id, job.call.name, **vars(output)))
 

@@ -1,6 +1,7 @@
 """Amazon Bedrock's Converse protocol, through boto3 and its usual credential chain."""
 
 import base64
+import socket
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
@@ -92,7 +93,9 @@ def _no_credentials(error: Exception) -> ProviderError:
 
 def _hang_up(response: urllib3.HTTPResponse) -> None:
     with suppress(OSError, ValueError, RuntimeError):  # it may have just ended
-        response.shutdown()
+        # Not `response.shutdown()`: it closes only the reading half, which wakes no reader on Windows.
+        if response.connection and response.connection.sock:
+            socket.socket.shutdown(response.connection.sock, socket.SHUT_RDWR)
 
 
 def _block(part: Part, prompt: Prompt) -> Json:

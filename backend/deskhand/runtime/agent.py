@@ -1,10 +1,8 @@
 """One conversation, its model and its tools, ready to run. Every front end drives one of these."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Self, Unpack
 
 from deskhand.core import loop
@@ -14,28 +12,30 @@ from deskhand.core.compaction import summarise
 from deskhand.core.errors import Cancelled, DeskhandError, InputError
 from deskhand.core.events import Event, MessageAdded, Notice, RunEnded
 from deskhand.core.hooks import HookChain
-from deskhand.core.messages import File, Message, Text
+from deskhand.core.messages import Message
 from deskhand.core.model import Prompt, ToolFormat
 from deskhand.core.replier import Replier
+from deskhand.core.tool import Tool
 from deskhand.core.toolbox import Toolbox
 from deskhand.providers.text_calls import TextCalls
 from deskhand.runtime import toolset
-from deskhand.runtime.attachments import Attachment, mentioned
+from deskhand.runtime.attachments import Files, compose
+from deskhand.runtime.changes import Changes
 from deskhand.runtime.instructions import Instructions
 from deskhand.runtime.models import Models
 from deskhand.runtime.options import Options, find_conversation, find_workspace
 from deskhand.runtime.runtime import Runtime
 from deskhand.runtime.titles import Titler, first_words
+from deskhand.runtime.trust import untrusted_warning
+from deskhand.runtime.warden import Warden
 from deskhand.runtime.workbench import Workbench
-from deskhand.safety.gate import Gate
 from deskhand.store.chat import Chat
 from deskhand.store.lease import lease
 from deskhand.store.ledger import Totals
 from deskhand.tools.morph import FastApply
 from deskhand.tools.outputs import MAX_CHARACTERS
 from deskhand.tools.workspace import Workspace
-
-Files = Iterable[str | Path | Attachment]
+from deskhand.undo.report import count_files
 
 
 class Agent:
@@ -45,33 +45,41 @@ class Agent:
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"Agent has no option {', '.join(sorted(unknown))}")
         with ExitStack() as closers:
-            self.runtime = runtime or closers.enter_context(Runtime())
-            self._configure(options)
+            self._configure(runtime or closers.enter_context(Runtime()), options)
             self._closers = closers.pop_all()
-        self._bench = Workbench(self.runtime, self.workspace)
         self._models = Models(self.runtime, self._bench.vault, lambda: self.chat.record.key)
         self._titler = Titler(self.runtime, self._models)
-        self._gate = Gate(options.get("approve", False))
         self._hooks = HookChain(options.get("hooks", ()))
         self._budgets: dict[str, Budget] = {}
         self._warned: set[str] = set()
-        self._cancel = Cancel()
+        self._context: dict[str, str] = {}  # context_cmd's output, kept so that the prompt's prefix stays the same
+        self._cancel, self._closing = Cancel(), Cancel()
         for close in (self._drop_if_unused, self._models.close, self._titler.close, self._bench.close):
             self._closers.callback(close)
         self._closers.callback(lambda: self._hooks.session_ended(self.id))
         self._hooks.session_started(self.id)
 
-    def _configure(self, options: Options) -> None:
-        settings, conversations = self.runtime.settings, self.runtime.conversations
-        record = find_conversation(self.runtime, options)
+    def _configure(self, shared: Runtime, options: Options) -> None:
+        record = find_conversation(shared, options)
         stored = record.options if record else {}
         self.workspace = find_workspace(options, record)
+        self.runtime = shared.within(self.workspace)
+        settings, conversations = self.runtime.settings, self.runtime.conversations
         self.attended = options.get("attended", False)
         self._system = options.get("system") or stored.get("system")
         self._tool_format: ToolFormat = options.get("tool_format") or stored.get("tool_format") or settings.tool_format
-        self._tool_choices = list(options.get("tools") or stored.get("tools") or ())
-        self.tools = toolset.select(self._tool_choices or settings.tools, settings, options.get("extra_tools", ()))
-        self.model = self.runtime.providers.choose(options.get("model") or stored.get("model"))
+        self._bench = Workbench(self.runtime, self.workspace)
+        profile = options.get("profile") or stored.get("profile") or settings.profile
+        planning = options.get("plan") or stored.get("planning", False)
+        self._warden = Warden(
+            self.runtime, self._bench, lambda: self.chat, profile, planning, options.get("approve", False)
+        )
+        self._tool_choices = toolset.combined(stored.get("tools") or (), options.get("tools") or ())
+        self._extra_tools = options.get("extra_tools", ())
+        self.tools = self._select_tools()
+        is_new_profile = profile != stored.get("profile")
+        model = options.get("model") or (is_new_profile and self._warden.profile.model) or stored.get("model")
+        self.model = self.runtime.providers.choose(model)
         max_steps, max_cost = (
             options.get("max_steps") or settings.max_steps,
             options.get("max_cost") or settings.max_cost,
@@ -79,6 +87,8 @@ class Agent:
         self.limits = loop.Limits(lambda: self.spent.cost, max_steps, max_cost)
         self._throwaway = record is None and not options.get("name")
         self.chat = Chat(conversations, record or conversations.create(options.get("name"), self.workspace, {}))
+        if record and is_new_profile:
+            self._warden.switch_profile(profile)
 
     @property
     def id(self) -> str:
@@ -93,6 +103,19 @@ class Agent:
     def spent(self) -> Totals:
         """Since this agent was opened."""
         return self._models.spent
+
+    @property
+    def profile(self) -> str:
+        return self._warden.profile_name
+
+    @property
+    def planning(self) -> bool:
+        return self._warden.planning
+
+    @property
+    def changes(self) -> Changes:
+        """What this conversation did to files, to list, undo and redo."""
+        return Changes(self.runtime, self.workspace, self.chat.record.key)
 
     def run(self, prompt: str = "", files: Files = ()) -> Iterator[Event]:
         """Add a message, if one is given, and work until the model answers. Raises DeskhandError."""
@@ -160,10 +183,37 @@ class Agent:
         self.model = chosen
         self._remember()
 
+    def switch_profile(self, name: str) -> None:
+        self._warden.switch_profile(name)
+        self.tools = self._select_tools()
+        self._remember()
+        if model := self._warden.profile.model:
+            self.switch_model(model)
+
+    def switch_planning(self, planning: bool) -> None:
+        self._warden.switch_planning(planning)
+        self._remember()
+
+    def approve_plan(self, amendment: str = "") -> Iterator[Event]:
+        """Stop planning, and carry out the plan that the model last gave."""
+        last = next((message for message in reversed(self.messages) if message.role == "assistant"), None)
+        if not (self.planning and last and last.text.strip() and not last.calls and last.stop == "end"):
+            raise InputError("There is no plan to approve. /plan TASK asks for one.")
+        self.switch_planning(False)
+        # As part of the request, the plan outlasts compaction word for word.
+        amended = f"\n\nWith this change: {amendment}" if amendment.strip() else ""
+        return self.run(f"Carry out this plan.\n\n{last.text.strip()}{amended}")
+
+    def describe_commands(self) -> str:
+        """Which sandbox is in force, in a sentence."""
+        return self._warden.describe_commands()
+
     def prepare(self) -> None:
-        """Load the model's SDK ahead of the first run, as while the user types. The run reports any failure."""
+        """Do slow first things ahead of the first run, as while the user types. The run reports any failure."""
         with suppress(DeskhandError):
             self._models.caller(self.model)
+        if self._warden.profile.base != "read-only" and any(tool.name in ("shell", "ipython") for tool in self.tools):
+            self._bench.checkpoints.warm_up(self._closing)
 
     def context(self) -> tuple[int, int]:
         """The next request's size, and the model's window, in tokens."""
@@ -182,6 +232,7 @@ class Agent:
 
     def close(self) -> None:
         self.interrupt()
+        self._closing.set()
         self._closers.close()
 
     def __enter__(self) -> Self:
@@ -213,15 +264,17 @@ class Agent:
     def _turn(self, message: Message | None, cancel: Cancel) -> Iterator[Event]:
         if not (message or self.chat.messages or self.chat.has_mail()):
             raise InputError("There is nothing to do. Give a prompt.")
+        self.runtime.reload()
         self._remember()
         yield from loop.close_open_calls(self.chat)
         yield from map(MessageAdded, self.chat.take_inbox())
         if message:
             yield MessageAdded(self.chat.commit(message))
-        request = next((message.text for message in self.chat.messages if message.role == "user"), "")
+        requests = [message.text for message in self.chat.messages if message.role == "user"] or [""]
+        self._bench.recorder.begin_turn(self.chat.record.key, first_words(requests[-1]))
         if not self.chat.record.title:
-            self.runtime.conversations.suggest_title(self.chat.record, first_words(request), final=False)
-        warnings: list[str] = []
+            self.runtime.conversations.suggest_title(self.chat.record, first_words(requests[0]), final=False)
+        warnings = untrusted_warning(self.runtime)
         replier = self._replier(warnings)
         yield from (Notice(warning) for warning in warnings if warning not in self._warned)
         self._warned.update(warnings)
@@ -229,16 +282,25 @@ class Agent:
         for event in loop.run(self.chat, replier, self._toolbox(), self.limits, cancel):
             # A script that has its answer exits at once, so a title would be paid for and never arrive.
             if isinstance(event, MessageAdded) and event.message.stop and (event.message.calls or self.attended):
-                self._titler.start(self.chat.record, request, self.model)
+                self._titler.start(self.chat.record, requests[0], self.model)
+            elif isinstance(event, RunEnded):
+                yield from self._closing_notices(event)
             yield event
+
+    def _closing_notices(self, ended: RunEnded) -> Iterator[Notice]:
+        if changes := self._bench.recorder.changes():
+            how = "/undo takes that back, and /changes lists it" if self.attended else "`deskhand undo` takes that back"
+            yield Notice(f"{count_files(changes)} changed. {how}.")
+        if self.planning and ended.reason == "answered":
+            how = "/plan approve" if self.attended else f'deskhand -n --name {self.id} "/plan approve"'
+            yield Notice(f"Nothing is changed while planning. Reply to amend the plan, or go on with: {how}")
 
     def _replier(self, warnings: list[str] | None = None) -> Replier:
         settings, caller = self.runtime.settings, self._models.caller(self.model)
         info = caller.model.info
         if self._tool_format != "tool" or not self.tools or not info.native_calls:
             caller = replace(caller, model=TextCalls(caller.model, "xml" if self._tool_format == "xml" else "markdown"))
-        shell = self._bench.shell.program.description if any(tool.name == "shell" for tool in self.tools) else None
-        instructions = Instructions(self.workspace, self.runtime.home.root, self._system, settings.instructions, shell)
+        instructions = self._instructions()
         system = self._bench.vault.mask(instructions.text())
         if warnings is not None:
             warnings += instructions.warnings
@@ -248,29 +310,37 @@ class Agent:
         self._bench.outputs.limit = min(MAX_CHARACTERS, max(info.context // 2, 2500))  # an eighth of the window
         return Replier(self.chat, caller, budget, base, self._hooks)
 
+    def _instructions(self) -> Instructions:
+        runtime, bench = self.runtime, self._bench
+        command = runtime.folder_config.project.context_cmd if runtime.is_trusted else ""
+        if command and command not in self._context:
+            self._context[command] = bench.shell.run(
+                command, self._warden.permit_for_context(), 60, str, self._cancel
+            ).text
+        shell = bench.shell.program.description if any(tool.name == "shell" for tool in self.tools) else None
+        return Instructions(
+            runtime, self.workspace, self._system, shell, self._context.get(command, ""), self._warden.instructions
+        )
+
+    def _select_tools(self) -> list[Tool]:
+        return toolset.under(self._warden.profile, self._tool_choices, self.runtime.settings, self._extra_tools)
+
     def _toolbox(self) -> Toolbox:
         providers, morph_model = self.runtime.providers, self.runtime.settings.morph_model
+        workspace = Workspace(self.workspace, self.chat)
         services = {
             **self._bench.services,
-            Workspace: Workspace(self.workspace, self.chat),
+            Workspace: workspace,
             FastApply: FastApply(lambda: self._models.caller(providers.choose(morph_model), "morph")),
         }
-        bench = self._bench
-        return Toolbox(self.tools, services, self._gate, self._hooks, bench.vault, bench.outputs.shorten, self.attended)
+        bench, gate = self._bench, self._warden.gate(workspace)
+        return Toolbox(self.tools, services, gate, self._hooks, bench.vault, bench.outputs.shorten, self.attended)
 
     def _message(self, text: str, files: Files) -> Message:
-        text = self._hooks.prompt_submitted(text)
-        given = [f if isinstance(f, Attachment) else Attachment.read(self.workspace / f, os.fspath(f)) for f in files]
-        attachments = {each.path or id(each): each for each in (*given, *mentioned(text, self.workspace))}.values()
-        parts = [attachment.part(self.runtime.blobs) for attachment in attachments]
-        for attachment in attachments:
-            if attachment.path:
-                Workspace(self.workspace, self.chat).note_seen(attachment.path)
-        # Together, attached text gets at most about half of the window.
-        room = max(self._models.info(self.model).context * 2 // max(len(parts), 1), 2500) if parts else 0
-        shorten, mask = self._bench.outputs.shorten, self._bench.vault.mask
-        fitted = (replace(p, text=shorten(mask(p.text), room)) if isinstance(p, File) else p for p in parts)
-        return Message("user", (Text(mask(text)), *fitted))
+        workspace, window = Workspace(self.workspace, self.chat), lambda: self._models.info(self.model).context
+        return compose(
+            self._hooks.prompt_submitted(text), files, workspace, self.runtime.blobs, self._bench.outputs, window
+        )
 
     def _require_price(self) -> None:
         vendor = self.runtime.providers.vendor(self.model.partition("/")[0])
@@ -284,6 +354,8 @@ class Agent:
             "tool_format": self._tool_format,
             "system": self._system,
             "tools": self._tool_choices,
+            "profile": self.profile,
+            "planning": self.planning,
         }
         self.runtime.conversations.configure(self.chat.record, self.workspace, options)
 

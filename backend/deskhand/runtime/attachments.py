@@ -2,13 +2,16 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deskhand.core.errors import InputError, explain
-from deskhand.core.messages import File, Image
+from deskhand.core.messages import File, Image, Message, Text
 from deskhand.system.blobs import MAX_IMAGE_FILE, Blobs, is_image
 from deskhand.system.encoding import NotText, TextFile
+from deskhand.tools.outputs import Outputs
+from deskhand.tools.workspace import Workspace
 
 MAX_TEXT_BYTES = 10_000_000
 
@@ -41,6 +44,24 @@ class Attachment:
             if not self.path:
                 raise InputError(f"{self.name} is neither text nor an image.") from None
             return File(self.name, f"(A binary file of {len(self.data):,} bytes, at {self.path}.)")
+
+
+Files = Iterable[str | Path | Attachment]
+
+
+def compose(
+    text: str, files: Files, workspace: Workspace, blobs: Blobs, outputs: Outputs, window: Callable[[], int]
+) -> Message:
+    """A user's message, with the files that came with it and those that it mentions."""
+    given = [f if isinstance(f, Attachment) else Attachment.read(workspace.root / f, os.fspath(f)) for f in files]
+    attachments = {each.path or id(each): each for each in (*given, *mentioned(text, workspace.root))}.values()
+    parts = [attachment.part(blobs) for attachment in attachments]
+    for path in filter(None, (attachment.path for attachment in attachments)):
+        workspace.note_seen(path)
+    room = max(window() * 2 // len(parts), 2500) if parts else 0  # together, about half of the window
+    mask = outputs.vault.mask
+    fitted = (replace(p, text=outputs.shorten(mask(p.text), room)) if isinstance(p, File) else p for p in parts)
+    return Message("user", (Text(mask(text)), *fitted))
 
 
 def mentioned(text: str, workspace: Path) -> list[Attachment]:

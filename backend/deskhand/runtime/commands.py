@@ -1,38 +1,19 @@
-"""Slash commands. A command returns text to show, or events as a run does."""
+"""The slash commands."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from deskhand.core.errors import InputError
 from deskhand.core.events import Event, Notice
 from deskhand.runtime.agent import Agent
+from deskhand.runtime.safety_commands import changes, plan, profile, redo, undo
+from deskhand.runtime.slash import command
 from deskhand.runtime.wording import describe_usage
 from deskhand.store.ledger import Totals
 from deskhand.system.lazy import load
 
-Action = Callable[[Agent, str], str | Iterator[Event]]
-
-
-@dataclass(frozen=True)
-class Command:
-    name: str
-    usage: str
-    summary: str
-    action: Action
-
-
-COMMANDS: dict[str, Command] = {}
 _ALIASES = {"cost": "tokens", "context": "tokens", "summarize": "compact"}
-
-
-def command(usage: str = "") -> Callable[[Action], Action]:
-    def register(action: Action) -> Action:
-        name = action.__name__.rstrip("_")
-        COMMANDS[name] = Command(name, usage, action.__doc__ or "", action)
-        return action
-
-    return register
 
 
 def is_command(text: str) -> bool:
@@ -55,7 +36,7 @@ def execute(agent: Agent, line: str) -> Iterator[Event]:
 def help_(agent: Agent, argument: str) -> str:
     """List the commands."""
     rows = [(f"{each.name} {each.usage}", each.summary) for each in COMMANDS.values()] + [("exit", "Leave the chat.")]
-    return "\n".join(f"/{usage:<18}{summary}" for usage, summary in rows)
+    return "\n".join(f"/{usage:<24}{summary}" for usage, summary in rows)
 
 
 @command("[NAME]")
@@ -120,6 +101,10 @@ def rename(agent: Agent, title: str) -> str:
 @command("[FILE]")
 def export(agent: Agent, name: str) -> str:
     """Save this conversation as .html (the default), .md or .jsonl."""
-    path = agent.workspace / Path(name.strip('"') or f"{agent.id}.html").expanduser()
+    path = agent.workspace / os.path.expanduser(name.strip('"') or f"{agent.id}.html")
     load("deskhand.runtime.transfer:export_file")(agent.runtime, agent.runtime.conversations.get(agent.id), path)
     return f"Saved {path}"
+
+
+_ALL = (help_, undo, redo, changes, plan, profile, model, retry, branch, fork, compact, tokens, tools, rename, export)
+COMMANDS = {each.name: each for each in _ALL}

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,9 +11,17 @@ from deskhand.core.cancel import Cancel
 from deskhand.core.errors import DeskhandError, explain
 from deskhand.providers.discovery import served_models
 from deskhand.runtime.runtime import Runtime
+from deskhand.runtime.trust import untrusted_warning
+from deskhand.runtime.warden import describe_sandbox
 from deskhand.runtime.workbench import Workbench
-from deskhand.settings.project import load_project, project_file
+from deskhand.safety.confining import confinement
+from deskhand.safety.places import Places
+from deskhand.safety.profiles import find_profile
+from deskhand.safety.rulebook import Rulebook
+from deskhand.settings.project import config_files
 from deskhand.system.lazy import load
+from deskhand.system.sandbox.confinement import Confinement
+from deskhand.tools.children import Permit
 
 LOW_DISK_BYTES = 500_000_000
 
@@ -30,11 +39,16 @@ class _Warning(DeskhandError):
 
 def examine(folder: Path) -> Iterator[Finding]:
     try:
-        runtime = Runtime()
+        shared = Runtime()
     except (DeskhandError, OSError) as error:
         yield Finding("set-up", "error", explain(error))
         return
-    with runtime:
+    with shared:
+        try:
+            runtime = shared.within(folder)
+        except DeskhandError as error:
+            yield Finding("config", "error", explain(error))
+            return
         for name, check in CHECKS.items():
             try:
                 yield Finding(name, "ok", check(runtime, folder))
@@ -43,9 +57,11 @@ def examine(folder: Path) -> Iterator[Finding]:
 
 
 def _config(runtime: Runtime, folder: Path) -> str:
-    load_project(folder)
+    find_profile(runtime.settings.profile, runtime.settings)
+    if warnings := untrusted_warning(runtime):
+        raise _Warning(*warnings)
     own = str(runtime.home.config) + ("" if runtime.home.config.exists() else " (none yet; defaults apply)")
-    return f"{own}, {project}" if (project := project_file(folder)) else own
+    return ", ".join([own, *(str(path) for path in config_files(folder) if path.is_file())])
 
 
 def _data(runtime: Runtime, folder: Path) -> str:
@@ -79,13 +95,40 @@ def _model(runtime: Runtime, folder: Path) -> str:
     return f"{name} ({context:,} tokens); {vendor.name} answers"
 
 
+def _confinement(runtime: Runtime, folder: Path) -> Confinement:
+    book = Rulebook(runtime.settings.rules, "shell", folder)
+    return confinement(Places(runtime.home, folder), book, writing=True, enforcing=True)
+
+
+def _sandbox(runtime: Runtime, folder: Path) -> str:
+    with closing(Workbench(runtime, folder)) as bench:
+        kind = bench.children.sandbox.kind(_confinement(runtime, folder))
+    description = describe_sandbox(kind, bench.children.sandbox.problem)
+    if runtime.settings.guardrails != "enforce":
+        raise _Warning(f'{description} Rules are not enforced, as guardrails = "{runtime.settings.guardrails}".')
+    if not kind:
+        raise _Warning(description)
+    return description
+
+
+def _undo(runtime: Runtime, folder: Path) -> str:
+    with closing(Workbench(runtime, folder)) as bench:
+        if why := bench.recorder.why_commands_are_uncovered():
+            raise _Warning(why)
+        copies = bench.checkpoints.copies
+        with copies.database.read() as connection:
+            size, room = copies.size(connection), copies.room(connection)
+    if room <= 0:
+        raise _Warning("There is no room for copies, so new changes cannot be undone. Free some disk space.")
+    return f"{size / 10**6:,.0f} MB of copies, of at most {copies.limits.store_mb:,.0f} MB"
+
+
 def _commands(runtime: Runtime, folder: Path) -> str:
-    bench = Workbench(runtime, folder)
-    try:
-        shell = bench.shell.run("echo ready", 30, lambda text: None, Cancel())
-        python = bench.python.run("import sys; print(sys.version.split()[0])", 30, lambda text: None, Cancel())
-    finally:
-        bench.close()
+    with closing(Workbench(runtime, folder)) as bench:
+        limits = _confinement(runtime, folder)
+        permit = Permit(limits if bench.children.sandbox.kind(limits) else None)
+        shell = bench.shell.run("echo ready", permit, 30, str, Cancel())
+        python = bench.python.run("import sys; print(sys.version.split()[0])", permit, 30, str, Cancel())
     if shell.text != "ready" or python.is_error:
         raise DeskhandError(f"A trial run failed: {python.text if python.is_error else shell.text}")
     return f"{bench.shell.program.description}; Python {python.text}"
@@ -96,5 +139,7 @@ CHECKS: dict[str, Callable[[Runtime, Path], str]] = {
     "data": _data,
     "keyring": _keyring,
     "model": _model,
+    "sandbox": _sandbox,
     "commands": _commands,
+    "undo": _undo,
 }

@@ -1,5 +1,6 @@
 """The system prompt. What changes least comes first, so that provider caches hit."""
 
+import os
 import platform
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +9,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from deskhand.core.history import fenced
-from deskhand.settings.project import Project, load_project
+from deskhand.runtime.runtime import Runtime
+from deskhand.settings.project import Project
 from deskhand.system.encoding import NotText, TextFile
 from deskhand.system.walk import folders_from_root
 
@@ -27,17 +29,18 @@ MAX_FILES = 100
 
 @dataclass
 class Instructions:
+    runtime: Runtime
     workspace: Path
-    home: Path
-    system: str | None = None  # replaces the base prompt
-    personal: str = ""
-    shell: str | None = None
+    system: str | None  # replaces the base prompt
+    shell: str | None
+    context: str  # what the project's context_cmd printed
+    limits: str
     warnings: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        project = load_project(self.workspace)
+        project = self.runtime.folder_config.project
         custom = self.system if self.system not in _BUILT_IN_NAMES else None
-        sections = [custom or project.base_prompt or BASE, self.personal, project.prompt]
+        sections = [custom or project.base_prompt or BASE, self.runtime.settings.instructions, project.prompt]
         contents: dict[str, Path] = {}  # CLAUDE.md is often a copy of AGENTS.md
         for path in self._files(project):
             contents.setdefault(self._read(path), path)
@@ -45,9 +48,8 @@ class Instructions:
             name = path.relative_to(self.workspace).as_posix() if path.is_relative_to(self.workspace) else str(path)
             heading = "Follow these rules:" if path.name in RULE_FILES else "For reference:"
             sections += [f"{heading}\n{fenced(content, name)}"] if content.strip() else []
-        if project.context_cmd:
-            self.warnings.append("context_cmd in gptme.toml was not run: a folder's own config may not run commands.")
-        return "\n\n".join(filter(None, [*sections, self._surroundings()]))
+        sections += [f"For reference:\n{fenced(self.context, 'context_cmd')}"] if self.context else []
+        return "\n\n".join(filter(None, [*sections, self.limits, self._surroundings()]))
 
     def _surroundings(self) -> str:
         system = platform.system().replace("Darwin", "macOS")
@@ -56,13 +58,15 @@ class Instructions:
         return f"The system is {system}.{shell} File tools' paths are relative to {self.workspace}. Today is {today}."
 
     def _files(self, project: Project) -> Iterator[Path]:
-        if (own := self.home / "AGENTS.md").is_file():
+        if (own := self.runtime.home.root / "AGENTS.md").is_file():
             yield own
         folders = folders_from_root(self.workspace)
         named = [folder / name for folder in folders for name in RULE_FILES] + self._listed(project)
         for path in filter(Path.is_file, named):
             # A downloaded project must not be able to put the user's other files in a prompt.
-            if path.resolve().is_relative_to(folders[0]):
+            if path.resolve().is_relative_to(folders[0]) or (
+                self.runtime.is_trusted and not path.is_relative_to(folders[0])
+            ):
                 yield path
             else:
                 self.warnings.append(f"{path} was left out of the context, as it lies outside the project.")
@@ -70,7 +74,7 @@ class Instructions:
     def _listed(self, project: Project) -> list[Path]:
         listed: list[Path] = []
         for pattern in project.files:
-            whole = self.workspace / Path(pattern).expanduser()
+            whole = Path(os.path.normpath(self.workspace / os.path.expanduser(pattern)))
             base = self.workspace if whole.is_relative_to(self.workspace) else Path(whole.anchor)
             try:
                 found = sorted(filter(Path.is_file, base.glob(str(whole.relative_to(base)))))

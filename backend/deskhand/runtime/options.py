@@ -1,8 +1,9 @@
 """What can be chosen for an agent. Anything left out comes from the conversation, and then from config."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from deskhand.core.errors import InputError
 from deskhand.core.hooks import Hooks
@@ -10,6 +11,7 @@ from deskhand.core.model import ToolFormat
 from deskhand.core.tool import Tool
 from deskhand.runtime.runtime import Runtime
 from deskhand.store.conversations import Record, check_name
+from deskhand.system.paths import real
 
 
 class Options(TypedDict, total=False):
@@ -24,7 +26,9 @@ class Options(TypedDict, total=False):
     hooks: Sequence[Hooks]
     max_steps: int | None
     max_cost: float | None
-    approve: bool  # answer routine approvals with yes, as -y does
+    profile: str | None  # what the agent may do
+    plan: bool  # change nothing until a plan is approved
+    approve: bool | Literal["routine"]  # answer approvals as -y does or, with "routine", as -n does
     attended: bool  # the caller answers ApprovalNeeded and Question events
 
 
@@ -43,7 +47,7 @@ def find_conversation(runtime: Runtime, options: Options) -> Record | None:
 
 def find_workspace(options: Options, record: Record | None) -> Path:
     chosen = options.get("workspace")
-    folder = Path(chosen or (record.workspace if record else Path.cwd())).expanduser().resolve()
+    folder = real(os.path.expanduser(chosen or (record.workspace if record else Path.cwd())))
     if not folder.is_dir():
         raise InputError(f"The workspace {folder} is not a folder." + ("" if chosen else " Choose another with -w."))
     return folder

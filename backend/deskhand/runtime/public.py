@@ -22,13 +22,14 @@ from deskhand.core.model import Prompt
 from deskhand.core.requests import ApprovalNeeded, Decision, Question
 from deskhand.core.tool import Arguments, Output, Progress, Tool, tool
 from deskhand.runtime.agent import Agent
+from deskhand.runtime.changes import Changes
 from deskhand.runtime.runtime import Runtime
 from deskhand.tools.workspace import Workspace
 
 __all__ = [
-    "Acts", "Agent", "ApprovalNeeded", "Arguments", "CallDelta", "Cancel", "Decision", "DeskhandError", "Event",
-    "Fault", "GenerationStarted", "Hooks", "InputError", "Message", "MessageAdded", "Notice", "Output", "Progress",
-    "Prompt", "ProviderError", "Question", "Reaches", "Reads", "ReasoningDelta", "Retrying", "RunEnded", "Runs",
-    "Runtime", "TextDelta", "Tool", "ToolCall", "ToolError", "ToolOutput", "ToolResult", "ToolStarted", "Workspace",
-    "Writes", "tool",
+    "Acts", "Agent", "ApprovalNeeded", "Arguments", "CallDelta", "Cancel", "Changes", "Decision", "DeskhandError",
+    "Event", "Fault", "GenerationStarted", "Hooks", "InputError", "Message", "MessageAdded", "Notice", "Output",
+    "Progress", "Prompt", "ProviderError", "Question", "Reaches", "Reads", "ReasoningDelta", "Retrying", "RunEnded",
+    "Runs", "Runtime", "TextDelta", "Tool", "ToolCall", "ToolError", "ToolOutput", "ToolResult", "ToolStarted",
+    "Workspace", "Writes", "tool",
 ]  # fmt: skip

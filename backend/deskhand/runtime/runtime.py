@@ -1,20 +1,24 @@
 """What all agents in a process share: the data folder, settings, store and providers."""
 
 import logging
+from copy import copy
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Self
 
 from deskhand.core.errors import DeskhandError, explain
 from deskhand.providers.registry import Providers
-from deskhand.settings.config import load_settings
+from deskhand.settings.config import Settings, load_settings
 from deskhand.settings.paths import Home
+from deskhand.settings.project import FolderConfig, Project
 from deskhand.settings.secrets import Secrets
 from deskhand.store.conversations import Conversations, Record
 from deskhand.store.database import Database
 from deskhand.store.lease import lease
 from deskhand.store.ledger import Ledger
+from deskhand.store.permissions import Permissions
 from deskhand.system.blobs import Blobs
+from deskhand.undo.journal import Journal
 
 
 class Runtime:
@@ -27,14 +31,30 @@ class Runtime:
                 f"Cannot make the data folder. {explain(error)} Set DESKHAND_HOME to another."
             ) from None
         self.secrets = Secrets(self.home.secrets)
-        self.reload()
+        self.folder: Path | None = None
+        self.folder_config, self.is_trusted = FolderConfig(Settings(), Project()), False
+        self.settings = load_settings(self.home.config)
+        self.providers = Providers(self.settings, self.secrets)
         self.database = Database(self.home.database)
         self.blobs = Blobs(self.home.blobs)
         self.conversations = Conversations(self.database, self.blobs)
         self.ledger = Ledger(self.database)
+        self.permissions = Permissions(self.database)
+        self.journal = Journal(self.database)
+
+    def within(self, folder: Path) -> Self:
+        """A view with a workspace's own settings on top, as far as it is trusted. It shares the store."""
+        view = copy(self)
+        view.folder = folder
+        view.reload()
+        return view
 
     def reload(self) -> None:
-        self.settings = load_settings(self.home.config)
+        if self.folder:
+            self.folder_config = FolderConfig.read(self.folder)
+            self.is_trusted = self.permissions.trusts(self.folder, self.folder_config.digest)
+        own = self.folder_config.settings if self.is_trusted else self.folder_config.harmless
+        self.settings = load_settings(self.home.config, own)
         self.providers = Providers(self.settings, self.secrets)
 
     def log_to_file(self) -> None:

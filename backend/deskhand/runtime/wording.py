@@ -1,6 +1,5 @@
 """Words that every front end uses for the same thing."""
 
-from deskhand.core.effects import Acts, Effect, Reaches, Reads, Runs, Writes
 from deskhand.core.messages import ToolCall
 from deskhand.store.ledger import Totals
 
@@ -26,17 +25,3 @@ def describe_call(call: ToolCall) -> str:
         main = f"{values.get('action', 'poll')} {values.get('id', '')}"
     first, more, _ = main.partition("\n")
     return f"{call.name} {first[:200]}{' …' if more or len(first) > 200 else ''}".rstrip()
-
-
-def describe_effect(effect: Effect) -> str:
-    match effect:
-        case Reads(path):
-            return f"Read {path}"
-        case Writes(path, action):
-            return f"{'Remove' if action == 'delete' else 'Write'} {path}"
-        case Runs(command, language):
-            return f"{ {'python': 'Run Python', 'input': 'Type into a job'}.get(language, 'Run') }: {command.strip()}"
-        case Reaches(host):
-            return f"Connect to {host}"
-        case Acts(description):
-            return description[:1].upper() + description[1:]

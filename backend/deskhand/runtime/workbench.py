@@ -11,19 +11,25 @@ from deskhand.tools.children import Children
 from deskhand.tools.ipython import Python
 from deskhand.tools.outputs import Outputs
 from deskhand.tools.shell import Shell
+from deskhand.undo.checkpoints import Checkpoints
+from deskhand.undo.recorder import Recorder
 
 _OTHER_SECRETS = ("DESKHAND_SERVER_TOKEN", "ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", "AWS_BEARER_TOKEN_BEDROCK")
 
 
 class Workbench:
     def __init__(self, runtime: Runtime, folder: Path) -> None:
-        settings = runtime.settings
+        settings, self.folder = runtime.settings, folder
         secret_variables = {*_OTHER_SECRETS, *(vendor.key_env for vendor in runtime.providers.vendors.values())}
-        self.vault = Vault(os.environ.get(name, "").strip() for name in secret_variables)
+        self.vault = Vault(
+            [*(os.environ.get(name, "").strip() for name in secret_variables), *runtime.secrets.on_disk()]
+        )
         self.outputs = Outputs(runtime.home.outputs, self.vault)
-        self.children = Children(self.outputs, secret_variables)
+        self.children = Children(self.outputs, secret_variables, settings.sandbox)
         self.shell = Shell(self.children, folder, settings.shell, settings.command_timeout)
         self.python = Python(self.children, runtime.blobs, folder, settings.command_timeout)
+        self.checkpoints = Checkpoints(runtime.home, runtime.journal, settings.undo, folder)
+        self.recorder = Recorder(self.checkpoints)
         self.services: Services = {
             Vault: self.vault,
             Outputs: self.outputs,
@@ -33,6 +39,11 @@ class Workbench:
             Python: self.python,
         }
 
+    def start_afresh(self) -> None:
+        self.children.end_all()
+        self.shell.forget_variables()
+
     def close(self) -> None:
         self.children.close()
+        self.checkpoints.close()
         self.outputs.prune()

@@ -1,1 +1,1 @@
-"""What the agent may do."""
+"""The gate that every call passes: profile, then the user's rules, then the call's effects."""

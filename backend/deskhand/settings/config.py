@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from filelock import FileLock
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from deskhand.core.model import ToolFormat
-from deskhand.settings.toml import read_text, read_toml, validate
+from deskhand.settings.rules import Profile, Rule
+from deskhand.settings.toml import Section, Words, read_text, read_toml, validate
 from deskhand.system.disk import write_atomically
 from deskhand.system.lazy import load
 
@@ -26,14 +27,6 @@ def check_url(url: str) -> str:
 
 def _no_key(value: object) -> None:
     raise ValueError("keys are not kept in config. Set api_key_env, or run `deskhand login NAME`")
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class ProviderSettings(Section):
@@ -58,12 +51,20 @@ class ModelSettings(Section):
     output_price: float | None = Field(None, ge=0)
 
 
+class UndoSettings(Section):
+    file_mb: PositiveFloat = 100
+    store_mb: PositiveFloat = 5000
+    days: PositiveFloat = 30
+    keep_free_mb: float = Field(1000, ge=0)
+    skip: list[str] = []  # names of further folders that are never copied
+
+
 class Settings(Section):
     model: str | None = None
     title_model: str | None = None
     morph_model: str | None = None
     tool_format: ToolFormat = "tool"
-    tools: Annotated[list[str], BeforeValidator(_listed)] = []
+    tools: Words = []
     instructions: str = ""
     thinking: bool = True
     temperature: float | None = Field(None, ge=0, le=2)
@@ -78,14 +79,26 @@ class Settings(Section):
     stdin_wait: float = Field(3, ge=0)
     titles: bool = True
     exit_stats: bool = False
+    profile: str = "workspace"
+    guardrails: Literal["enforce", "shadow", "off"] = "enforce"
+    sandbox: Literal["auto", "bubblewrap", "landlock", "seatbelt", "none"] = "auto"
+    rules: list[Rule] = []
+    profiles: dict[str, Profile] = {}
+    undo: UndoSettings = UndoSettings()
     providers: list[ProviderSettings] = []
     models: dict[str, ModelSettings] = {}
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, folder_own: Settings | None = None) -> Settings:
+    """A workspace's own settings go on top of the file's. Its rules, profiles, providers and models are added."""
+    values = validate(Settings, read_toml(path), lambda key: path).model_dump(exclude_unset=True)
+    for key, value in (folder_own.model_dump(exclude_unset=True) if folder_own else {}).items():
+        if key in ("rules", "providers"):
+            value = [*values.get(key, []), *value]
+        values[key] = values.get(key, {}) | value if isinstance(value, dict) else value
     variables = {name: f"DESKHAND_{name.upper()}" for name in Settings.model_fields}
     overrides = {name: os.environ[variable] for name, variable in variables.items() if os.environ.get(variable)}
-    return validate(Settings, read_toml(path) | overrides, lambda key: variables[key] if key in overrides else path)
+    return validate(Settings, values | overrides, lambda key: variables[key] if key in overrides else path)
 
 
 def edit_config(path: Path, change: Callable[[MutableMapping[str, Any]], object]) -> None:

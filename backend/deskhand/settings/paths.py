@@ -1,6 +1,7 @@
 """Where Deskhand keeps things."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ class Home:
 
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(OSError):  # a sandbox can show only a folder that is there when it starts
+            self.outputs.mkdir(exist_ok=True)
 
     @property
     def config(self) -> Path:
@@ -26,6 +29,10 @@ class Home:
     @property
     def database(self) -> Path:
         return self.root / "deskhand.db"
+
+    @property
+    def undo(self) -> Path:
+        return self.root / "undo.db"
 
     @property
     def blobs(self) -> Path:

@@ -26,6 +26,10 @@ class Secrets:
     def places(self) -> dict[str, Place]:
         return {name: "file" if "value" in entry else "keyring" for name, entry in self._entries().items()}
 
+    def on_disk(self) -> list[str]:
+        """The secrets that a tool could come upon."""
+        return [entry["value"] for entry in self._entries().values() if "value" in entry]
+
     def get(self, name: str) -> str | None:
         entry = self._entries().get(name)
         if entry is None or "value" in entry:

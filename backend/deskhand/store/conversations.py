@@ -97,7 +97,7 @@ class Conversations:
     def create(self, conversation_id: str | None, workspace: Path, options: Json) -> Record:
         with self.database.write() as connection:
             key = insert_conversation(connection, conversation_id, workspace, options)
-        return self._select("WHERE c.key = ?", key)[0]
+        return self.by_key(key)
 
     def find(self, conversation_id: str) -> Record | None:
         return next(iter(self._select("WHERE c.id = ?", well_formed(conversation_id))), None)
@@ -106,6 +106,9 @@ class Conversations:
         if not (record := self.find(conversation_id)):
             raise NoSuchConversation(conversation_id)
         return record
+
+    def by_key(self, key: int) -> Record:
+        return self._select("WHERE c.key = ?", key)[0]
 
     def newest(self, limit: int, workspace: Path | None = None) -> list[Record]:
         where, values = ("WHERE c.workspace = ?", [str(workspace)]) if workspace else ("", [])
@@ -165,7 +168,7 @@ class Conversations:
             write_title(connection, key, record.title, final=record.title_is_final)
             query = "INSERT INTO seen_files SELECT ?, path, version FROM seen_files WHERE conversation = ?"
             connection.execute(query, (key, record.key))
-        return self._select("WHERE c.key = ?", key)[0]
+        return self.by_key(key)
 
     def delete(self, record: Record) -> None:
         """Remove a conversation, and the images that no other uses. Its cost stays in the totals."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from queue import Empty, LifoQueue
@@ -21,12 +21,12 @@ class StoreError(DeskhandError):
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+        self.path, self._migrations = path, migrations
         self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
         self._writing = threading.Lock()  # our own threads queue here, sparing SQLite's slower busy-wait
         with self.read() as connection:
-            if self._version(connection) < len(MIGRATIONS) or self._journal(connection) != self._wanted_journal():
+            if self._version(connection) < len(self._migrations) or self._journal(connection) != self._wanted_journal():
                 self._migrate(connection)
 
     @contextmanager
@@ -63,11 +63,12 @@ class Database:
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA journal_size_limit = 16000000")
             return connection
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(MIGRATIONS):
+        if version > len(self._migrations):
             raise StoreError(f"{self.path} was written by a newer Deskhand, and was left untouched. Upgrade Deskhand.")
         return version
 
@@ -80,6 +81,8 @@ class Database:
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         with FileLock(self.path.with_suffix(".lock")), closing(connection.cursor()) as cursor:
+            cursor.execute("PRAGMA auto_vacuum = INCREMENTAL")  # only a new file takes this
             cursor.execute(f"PRAGMA journal_mode = {self._wanted_journal()}").fetchall()
-            for version in range(self._version(connection), len(MIGRATIONS)):
-                cursor.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
+            for version in range(self._version(connection), len(self._migrations)):
+                steps = self._migrations[version]
+                cursor.executescript(f"BEGIN; {steps}; PRAGMA user_version = {version + 1}; COMMIT;")

@@ -67,4 +67,50 @@ MIGRATIONS = [
 
     CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
     """,
+    """
+    CREATE TABLE turns (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        workspace BLOB NOT NULL,
+        kind TEXT NOT NULL,
+        label TEXT NOT NULL,
+        at REAL NOT NULL,
+        problem TEXT NOT NULL DEFAULT '',
+        passed_over INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX turns_by_conversation ON turns (conversation);
+    CREATE INDEX turns_by_workspace ON turns (workspace);
+
+    CREATE TABLE changes (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+        path BLOB NOT NULL,
+        before TEXT,
+        after TEXT,
+        sure INTEGER NOT NULL,
+        undone_by INTEGER,
+        passed_over INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX changes_by_turn ON changes (turn);
+    CREATE INDEX changes_by_undo ON changes (undone_by, path) WHERE undone_by IS NOT NULL;
+
+    CREATE TABLE grants (
+        conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX grants_by_conversation ON grants (conversation);
+
+    CREATE TABLE decisions (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        at REAL NOT NULL,
+        tool TEXT NOT NULL,
+        effects TEXT NOT NULL,
+        outcome TEXT NOT NULL,
+        reason TEXT NOT NULL
+    );
+    CREATE INDEX decisions_by_conversation ON decisions (conversation);
+
+    CREATE TABLE trusted (folder BLOB PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
+    """,
 ]

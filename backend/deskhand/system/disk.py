@@ -2,39 +2,77 @@
 
 import errno
 import os
-import re
 import shutil
 import stat
 import sys
 import time
+import unicodedata
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path, PureWindowsPath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import TypeVar
 
 import psutil
+
+from deskhand.system.lazy import load
 
 T = TypeVar("T")
 
 WINDOWS = sys.platform == "win32"
 _LOCK_ERRORS = (5, 32, 33)  # Windows: access denied, sharing violation, lock violation
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
-_RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 _NETWORK_FILESYSTEMS = ("nfs", "cifs", "smb", "afp", "webdav", "davfs", "9p", "fuse.sshfs", "fuse.rclone", "ceph")
 _JUNCTION = 0xA0000003
+_NOT_HERE = 0x1000 | 0x40000 | 0x400000  # Windows: offline, recall on open, recall on data access
+_DATALESS = 0x40000000  # macOS
+_FILE_LINK, _FOLDER_LINK, _JUNCTION_LINK = range(3)
 
 
-def bad_windows_name(path: str) -> str | None:
-    """The first part of a path that Windows would take for a device or a stream, or would silently rename."""
-    pure = PureWindowsPath(path)
-    names = (name for name in pure.parts[bool(pure.anchor) :] if name not in (".", ".."))
-    return next((n for n in names if _RESERVED.fullmatch(n) or n[-1] in ". " or re.search(r'[<>:"|?*]', n)), None)
+def folded(name: str) -> str:
+    """The same for all spellings that a disk might take for one name."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
 def is_link(status: os.stat_result) -> bool:
     """A symlink or a Windows junction. OneDrive's folders are reparse points too, but not links."""
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def is_junction(path: str) -> bool:
+    with suppress(OSError):
+        return getattr(os.lstat(path), "st_reparse_tag", 0) == _JUNCTION
+    return False
+
+
+def link_form(status: os.stat_result) -> int:
+    """What `make_link` needs to know besides the target."""
+    if getattr(status, "st_reparse_tag", 0) == _JUNCTION:
+        return _JUNCTION_LINK
+    return _FOLDER_LINK if getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_DIRECTORY else _FILE_LINK
+
+
+def make_link(path: Path, target: str, form: int) -> None:
+    if form == _JUNCTION_LINK:
+        load("_winapi:CreateJunction")(target.removeprefix("\\\\?\\"), str(path))
+    else:
+        os.symlink(target, path, target_is_directory=form == _FOLDER_LINK)
+
+
+def is_online_only(status: os.stat_result) -> bool:
+    """Whether reading this file would download it, from OneDrive or iCloud."""
+    elsewhere = getattr(status, "st_file_attributes", 0) & _NOT_HERE or getattr(status, "st_flags", 0) & _DATALESS
+    return bool(elsewhere) and stat.S_ISREG(status.st_mode)
+
+
+@contextmanager
+def scanning(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Like os.scandir. Through a handle, where there is one, each `stat` is spared the walk down the path."""
+    with ExitStack() as stack:
+        handle: int | str = folder
+        if sys.platform != "win32":
+            stack.callback(os.close, handle := os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW))
+        yield stack.enter_context(os.scandir(handle))
 
 
 def patiently(action: Callable[[], T], path: Path) -> T:
@@ -51,7 +89,7 @@ def patiently(action: Callable[[], T], path: Path) -> T:
 
 
 @contextmanager
-def staged(path: Path, data: bytes, mode: int = 0o666) -> Iterator[Callable[[], None]]:
+def staged(path: Path, data: bytes | Iterable[bytes], mode: int = 0o666) -> Iterator[Callable[[], None]]:
     """Write new content beside a file. Calling what this yields puts it in place, with the old file's mode."""
     temporary = path.with_name(f".deskhand-{uuid.uuid4().hex[:12]}.tmp")
     try:
@@ -70,10 +108,10 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
         put_in_place()
 
 
-def _write_new(temporary: Path, data: bytes, like: Path, mode: int) -> None:
+def _write_new(temporary: Path, data: bytes | Iterable[bytes], like: Path, mode: int) -> None:
     old = like.stat() if like.exists() else None
     with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else mode)) as file:
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         os.fsync(file.fileno())
     if old and sys.platform != "win32":
@@ -84,17 +122,34 @@ def _write_new(temporary: Path, data: bytes, like: Path, mode: int) -> None:
             os.utime(temporary)
 
 
+def read_left(path: Path) -> bytes:
+    """Read what a sandboxed process left for us. A link would lend it our access, and a pipe would hang us."""
+    careful = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | careful)) as file:
+        return file.read() or b""
+
+
 def remove(path: Path) -> None:
     """Delete a file, a link or a whole folder. A link is removed, never what it points to."""
     status = path.lstat()
     if stat.S_ISDIR(status.st_mode) and not is_link(status):
         for child in list(path.iterdir()):
             remove(child)
+        _make_removable(path)
         patiently(path.rmdir, path)
-        return
-    if WINDOWS and not is_link(status) and not status.st_mode & stat.S_IWRITE:
-        path.chmod(stat.S_IWRITE)
+    else:
+        remove_entry(path)
+
+
+def remove_entry(path: Path) -> None:
+    """Delete a file or a link."""
+    _make_removable(path)
     patiently(path.unlink, path)
+
+
+def _make_removable(path: Path) -> None:
+    if WINDOWS and not is_link(status := path.lstat()) and not status.st_mode & stat.S_IWRITE:
+        path.chmod(stat.S_IWRITE)
 
 
 def on_network_drive(folder: Path) -> bool:

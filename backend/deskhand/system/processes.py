@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Protocol
 
 import psutil
 
@@ -92,32 +92,57 @@ def end_marked(marks: set[str]) -> None:
         return  # nothing leaves a job object
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if process.environ().get(_MARK) in marks:
+            if marks.intersection(process.environ().get(_MARK, "").split()):
                 process.kill()
 
 
-class ProcessTree:
+class Tree(Protocol):
     """A child and its descendants. Standard output and error share one pipe."""
 
-    def __init__(self, command: Sequence[str], folder: Path, env: Mapping[str, str], *, typed_into: bool) -> None:
+    stdout: IO[bytes]
+    stdin: IO[bytes] | None
+
+    @property
+    def status(self) -> int | None:
+        """The child's exit code, once it has one."""
+
+    def wait(self) -> int: ...
+
+    def has_ended(self) -> bool:
+        """Whether the child is gone, and all that stayed in its group."""
+
+    def kill(self) -> None: ...
+
+
+class ProcessTree:
+    def __init__(self, command: Sequence[str], folder: Path, env: Mapping[str, str], *, stdin: int) -> None:
         self.mark = uuid.uuid4().hex
-        self.process = subprocess.Popen(
+        self._process = subprocess.Popen(
             command,
             bufsize=0,
             cwd=folder,
-            env={**env, _MARK: self.mark},
-            stdin=subprocess.PIPE if typed_into else subprocess.DEVNULL,
+            env={**env, _MARK: f"{os.environ.get(_MARK, '')} {self.mark}"},  # trees nest
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             **_OPTIONS,
         )
+        assert self._process.stdout
+        self.stdout: IO[bytes] = self._process.stdout
+        self.stdin: IO[bytes] | None = self._process.stdin
         self._lock = threading.Lock()
-        self._group: _Group | None = _Group(self.process.pid, self.mark)
+        self._group: _Group | None = _Group(self._process.pid, self.mark)
+
+    @property
+    def status(self) -> int | None:
+        return self._process.poll()
+
+    def wait(self) -> int:
+        return self._process.wait()
 
     def has_ended(self) -> bool:
-        """Whether the child is gone, and all that stayed in its group."""
         with self._lock:
-            if self._group and self.process.poll() is not None and self._group.is_empty():
+            if self._group and self.status is not None and self._group.is_empty():
                 self._group.release()  # before the system gives its id to another
                 self._group = None
             return self._group is None
@@ -127,4 +152,4 @@ class ProcessTree:
             group, self._group = self._group, None
         if group:
             group.kill()
-        self.process.wait()
+        self.wait()

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from deskhand.core.errors import InputError
+from deskhand.system.disk import read_left
 
 # Variables that bash keeps for itself, and ours.
 _BASH_OWN = re.compile(
@@ -77,8 +78,8 @@ class Bash:
 
     def state_after(self, stem: Path) -> State | None:
         with suppress(OSError, ValueError):
-            folder, functions, dumped, end = stem.with_suffix(".after").read_bytes().split(b"\0")
-            before, after = _declarations(stem.with_suffix(".before").read_bytes()), _declarations(dumped)
+            folder, functions, dumped, end = read_left(stem.with_suffix(".after")).split(b"\0")
+            before, after = _declarations(read_left(stem.with_suffix(".before"))), _declarations(dumped)
             # Only what differs from a fresh shell, so that each command still gets our own current variables.
             lines = [b"unset %b\n" % name for name in before.keys() - after.keys()]
             lines += [line for name, line in after.items() if before.get(name) != line]
@@ -112,8 +113,8 @@ class PowerShell:
 
     def state_after(self, stem: Path) -> State | None:
         with suppress(OSError):
-            folder = stem.with_suffix(".folder").read_text(encoding="utf-8-sig")  # written last
-            return State(Path(folder), stem.with_suffix(".after").read_bytes())
+            folder = read_left(stem.with_suffix(".folder")).decode("utf-8-sig", "replace")  # written last
+            return State(Path(folder), read_left(stem.with_suffix(".after")))
         return None
 
 

@@ -7,11 +7,16 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from deskhand.core.errors import ToolError
 from deskhand.system.disk import remove
-from deskhand.system.processes import ProcessTree, end_marked
+from deskhand.system.paths import real
+from deskhand.system.processes import ProcessTree, Tree, end_marked
+from deskhand.system.sandbox.choice import Sandbox
+from deskhand.system.sandbox.confinement import Confinement
 from deskhand.tools.outputs import Capture, Outputs
 
 MAX_LIVE_CHARACTERS = 200_000  # shown as they come; a flood would only drown the screen
@@ -32,11 +37,19 @@ _UNATTENDED = {
 }
 
 
+@dataclass(frozen=True)
+class Permit:
+    """How the gate lets a call's command run."""
+
+    confinement: Confinement | None
+    fresh: bool = False  # it neither gets the shell's variables nor leaves any
+
+
 class Child:
     """A process tree whose output is being gathered."""
 
-    def __init__(self, tree: ProcessTree, outputs: Outputs, watch: Callable[[str], None] | None) -> None:
-        self.tree = tree
+    def __init__(self, tree: Tree, permit: Permit, outputs: Outputs, watch: Callable[[str], object] | None) -> None:
+        self.tree, self.permit = tree, permit
         self.capture = Capture(outputs, outputs.room)
         self.ended = threading.Event()
         self.sift: Callable[[str], str] = str  # may take a protocol's own lines out of the output
@@ -45,7 +58,7 @@ class Child:
         self._reader.start()
         threading.Thread(target=self._await_end, daemon=True).start()
 
-    def watch(self, watcher: Callable[[str], None] | None) -> None:
+    def watch(self, watcher: Callable[[str], object] | None) -> None:
         self._watcher, self._shown = watcher, 0
 
     def show(self, text: str) -> None:
@@ -58,11 +71,11 @@ class Child:
         """Write to its input, without ever blocking on a process that does not read."""
 
         def write() -> None:
-            assert self.tree.process.stdin
+            assert self.tree.stdin
             data = memoryview(text.encode())
             with suppress(OSError, ValueError):  # it has ended, which the caller learns from `ended`
                 while data:
-                    data = data[self.tree.process.stdin.write(data) :]
+                    data = data[self.tree.stdin.write(data) :]
 
         writer = threading.Thread(target=write, daemon=True)
         writer.start()
@@ -73,9 +86,8 @@ class Child:
         self.ended.wait()
 
     def _read(self) -> None:
-        assert self.tree.process.stdout
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        with self.tree.process.stdout as pipe:
+        with self.tree.stdout as pipe:
             while data := pipe.read(65536):
                 self.show(self.sift(decoder.decode(data)))
                 if not self._watcher and self.capture.is_past_cap:
@@ -83,16 +95,17 @@ class Child:
         self.capture.close()
 
     def _await_end(self) -> None:
-        self.tree.process.wait()
+        self.tree.wait()
         self._reader.join(_DRAIN_SECONDS)
-        if self.tree.process.stdin:
-            self.tree.process.stdin.close()
+        if self.tree.stdin:
+            self.tree.stdin.close()
         self.ended.set()
 
 
 class Children:
-    def __init__(self, outputs: Outputs, secret_variables: Collection[str]) -> None:
+    def __init__(self, outputs: Outputs, secret_variables: Collection[str], sandbox: str) -> None:
         self.outputs = outputs
+        self.sandbox = Sandbox(sandbox, lambda: self.scratch, lambda: self._environment(confined=True))
         self._secret_variables = secret_variables
         self._running: list[Child] = []
         self._marks: set[str] = set()
@@ -102,33 +115,48 @@ class Children:
     def scratch(self) -> Path:
         """A private folder for scripts and state."""
         if not (self._scratch and self._scratch.is_dir()):
-            self._scratch = Path(tempfile.mkdtemp(prefix="deskhand-")).resolve()
+            self._scratch = real(tempfile.mkdtemp(prefix="deskhand-"))
         return self._scratch
+
+    def scratch_for(self, permit: Permit) -> Path:
+        return self.sandbox.temp if permit.confinement else self.scratch
 
     def start(
         self,
         command: Sequence[str],
         folder: Path,
+        permit: Permit,
         *,
         variables: Mapping[str, str],
         typed_into: bool,
-        watch: Callable[[str], None] | None = None,
+        watch: Callable[[str], object] | None = None,
     ) -> Child:
-        inherited = {name: value for name, value in os.environ.items() if name not in self._secret_variables}
+        env = self._environment(confined=bool(permit.confinement)) | dict(variables)
         self._running = [child for child in self._running if not child.tree.has_ended()]
         try:
-            tree = ProcessTree(command, folder, inherited | _UNATTENDED | dict(variables), typed_into=typed_into)
+            if permit.confinement:
+                tree = self.sandbox.start(permit.confinement, command, folder, env, typed_into)
+            else:
+                tree = own = ProcessTree(command, folder, env, stdin=PIPE if typed_into else DEVNULL)
+                self._marks.add(own.mark)
         except OSError as error:
             raise ToolError(f"Could not start {command[0]} in {folder}: {error.strerror}.") from error
-        self._marks.add(tree.mark)
-        self._running.append(child := Child(tree, self.outputs, watch))
+        self._running.append(child := Child(tree, permit, self.outputs, watch))
         return child
 
-    def close(self) -> None:
+    def end_all(self) -> None:
         for child in self._running:
             child.kill()
         end_marked(self._marks)
+        self.sandbox.close()
         self._running, self._marks = [], set()
+
+    def close(self) -> None:
+        self.end_all()
         if self._scratch:
             with suppress(OSError):
                 remove(self._scratch)
+
+    def _environment(self, *, confined: bool) -> dict[str, str]:
+        env = {name: value for name, value in os.environ.items() if name not in self._secret_variables}
+        return (self.sandbox.environment(env) if confined else env) | _UNATTENDED

@@ -83,19 +83,20 @@ def apply(edits: Sequence[Edit], done: str, workspace: Workspace, vault: Vault) 
 
 
 def diff(edits: Sequence[Edit], workspace: Workspace) -> str:
-    lines: list[str] = []
-    for edit in edits:
-        name = workspace.label(edit.path)
-        old, new = (edit.before.text if edit.before else "").splitlines(), edit.text.splitlines()
-        if len(set(old) ^ set(new)) > _SLOWEST_DIFF:
-            lines += [f"--- a/{name}", f"+++ b/{name}", f"(About {len(old):,} lines become {len(new):,}.)"]
-        else:
-            lines += difflib.unified_diff(
-                old, new, f"a/{name}" if edit.before else "/dev/null", f"b/{name}", lineterm=""
-            )
+    pairs = ((workspace.label(edit.path), edit.before.text if edit.before else None, edit.text) for edit in edits)
+    lines = [line for name, old, new in pairs for line in unified_diff(name, old, new)]
     if len(lines) > MAX_DIFF_LINES:
         lines[MAX_DIFF_LINES:] = [f"({len(lines) - MAX_DIFF_LINES:,} more lines)"]
     return "\n".join(line[:2000] for line in lines)
+
+
+def unified_diff(name: str, before: str | None, after: str | None) -> list[str]:
+    """None stands for a file that is not there."""
+    old, new = (before or "").splitlines(), (after or "").splitlines()
+    names = ("/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}")
+    if len(set(old) ^ set(new)) > _SLOWEST_DIFF:
+        return [f"--- {names[0]}", f"+++ {names[1]}", f"(About {len(old):,} lines become {len(new):,}.)"]
+    return list(difflib.unified_diff(old, new, *names, lineterm=""))
 
 
 def _encoded(edit: Edit, vault: Vault, name: str) -> bytes:

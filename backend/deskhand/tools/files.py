@@ -42,9 +42,9 @@ class FilesArgs(Arguments):
 def _effects(args: FilesArgs) -> Iterator[Effect]:
     for operation in args.operations:
         if operation.action == "copy":
-            yield Reads(operation.path)
+            yield Reads(operation.path, whole=True)
         else:
-            yield Writes(operation.path, "write" if operation.action == "mkdir" else "delete")
+            yield Writes(operation.path, operation.action)
         if operation.to:
             yield Writes(operation.destination)
 
@@ -89,6 +89,8 @@ def _transfer(operation: Operation, source: Path, target: Path) -> None:
     if target.parent.is_relative_to(source):
         raise ToolError(f"{operation.path} cannot go inside itself.")
     target.parent.mkdir(parents=True, exist_ok=True)
+    if recasing:  # some disks take a rename to the same name in another case for no change
+        source = source.rename(source.with_name(f".deskhand-{uuid.uuid4().hex[:12]}-{source.name[:80]}"))
     if operation.action == "move":
         try:
             patiently(lambda: os.rename(source, target), source)

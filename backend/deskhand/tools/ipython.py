@@ -13,7 +13,8 @@ from deskhand.core.effects import Runs
 from deskhand.core.messages import Image, Json
 from deskhand.core.tool import Arguments, Output, Progress, tool
 from deskhand.system.blobs import Blobs
-from deskhand.tools.children import Child, Children
+from deskhand.system.disk import read_left
+from deskhand.tools.children import Child, Children, Permit
 from deskhand.tools.shell import MAX_SECONDS
 
 MAX_PLOTS = 8
@@ -32,13 +33,16 @@ class Python:
         self._report: Json | None = None
         self._reported = threading.Event()
 
-    def run(self, code: str, timeout: float, watch: Callable[[str], None], cancel: Cancel) -> Output:
+    def run(self, code: str, permit: Permit, timeout: float, watch: Callable[[str], object], cancel: Cancel) -> Output:
         cell = {"code": code, "variables": self._children.outputs.vault.variables(code)}
-        child = self._running()
+        notes = []
+        if self._child and self._child.permit != permit:
+            self._child.kill()
+            notes.append("[What Python may touch has changed, so it was restarted. Its variables are gone.]")
+        child = self._running(permit)
         child.watch(watch)
         self._reported.clear()
         child.type(json.dumps(cell) + "\n")
-        notes = []
         if not self._wait(child, timeout, cancel) and not child.ended.is_set():
             notes.append("[Interrupted by the user.]" if cancel.is_set() else f"[Stopped after {timeout:g} seconds.]")
             child.type("null\n")
@@ -47,18 +51,19 @@ class Python:
         child.watch(None)
         report = self._report if self._reported.is_set() else None
         if report is None:
-            notes.append(f"[Python ended with exit code {child.tree.process.returncode}. Its variables are gone.]")
-        plots = [self._plot(name) for name in report["pictures"][:MAX_PLOTS]] if report else []
+            notes.append(f"[Python ended with exit code {child.tree.status}. Its variables are gone.]")
+        plots = [self._plot(name, permit) for name in report["pictures"][:MAX_PLOTS]] if report else []
         if report and len(report["pictures"]) > MAX_PLOTS:
             notes.append(f"[Only the first {MAX_PLOTS} images are shown.]")
         text = "\n".join(filter(None, [child.capture.take().rstrip(), *notes]))
         return Output(text or "(No text output.)", tuple(plots), is_error=not (report and report["succeeded"]))
 
-    def _running(self) -> Child:
+    def _running(self, permit: Permit) -> Child:
         if self._child is None or self._child.ended.is_set():
             # -P, so that a workspace's json.py cannot stand in for the kernel's own imports.
-            command = [sys.executable, "-P", "-m", "deskhand.tools.kernel", self._marker, str(self._children.scratch)]
-            self._child = self._children.start(command, self._folder, variables={}, typed_into=True)
+            scratch = self._children.scratch_for(permit)
+            command = [sys.executable, "-P", "-m", "deskhand.tools.kernel", self._marker, str(scratch)]
+            self._child = self._children.start(command, self._folder, permit, variables={}, typed_into=True)
             self._child.sift, self._unsifted = self._sift, ""
         return self._child
 
@@ -85,9 +90,9 @@ class Python:
         self._reported.set()
         return after
 
-    def _plot(self, name: str) -> Image:
-        path = self._children.scratch / Path(name).name
-        data = path.read_bytes()
+    def _plot(self, name: str, permit: Permit) -> Image:
+        path = self._children.scratch_for(permit) / Path(name).name
+        data = read_left(path)
         path.unlink()
         return self._blobs.put_image(data, "plot")
 
@@ -97,7 +102,7 @@ class PythonArgs(Arguments):
     timeout: float | None = Field(None, gt=0, le=MAX_SECONDS, description="Seconds.")
 
 
-@tool(effects=lambda args: [Runs(args.code, "python")], body="code")
-def ipython(args: PythonArgs, python: Python, progress: Progress, cancel: Cancel) -> Output:
+@tool(effects=lambda args: [Runs(args.code, "python", confinable=True)], body="code")
+def ipython(args: PythonArgs, python: Python, permit: Permit, progress: Progress, cancel: Cancel) -> Output:
     """Run Python in a lasting IPython session. You get its output, its last value and its matplotlib plots."""
-    return python.run(args.code, args.timeout or python.timeout, progress.write, cancel)
+    return python.run(args.code, permit, args.timeout or python.timeout, progress.write, cancel)

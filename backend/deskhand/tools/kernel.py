@@ -67,7 +67,7 @@ def run(kernel: InteractiveShell, cell: dict[str, Any], folder: Path) -> dict[st
         succeeded = kernel.run_cell(cell["code"], store_history=True).success
     for name in cell["variables"]:
         os.environ.pop(name, None)
-    names = [f"picture-{os.getpid()}-{number}" for number in range(len(pictures))]
+    names = [f".picture-{os.getpid()}-{number}" for number in range(len(pictures))]
     for name in reversed(names):
         (folder / name).write_bytes(pictures.pop())
     return {"succeeded": succeeded, "pictures": names}
@@ -80,7 +80,7 @@ def main(marker: str, folder: Path) -> None:
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor", "xmode": "Plain"}})
     kernel = Kernel.instance(
-        config=config, ipython_dir=str(folder), display_pub_class=Publisher, displayhook_class=Hook
+        config=config, ipython_dir=str(folder / ".ipython"), display_pub_class=Publisher, displayhook_class=Hook
     )
     sys.path.insert(0, "")
     cells: SimpleQueue[dict[str, Any]] = SimpleQueue()

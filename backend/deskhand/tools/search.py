@@ -11,6 +11,7 @@ from deskhand.core.cancel import Cancel
 from deskhand.core.effects import Reads
 from deskhand.core.errors import ToolError
 from deskhand.core.tool import Arguments, tool
+from deskhand.system.disk import is_online_only
 from deskhand.system.encoding import NotText
 from deskhand.system.walk import walk
 from deskhand.tools import lines
@@ -54,13 +55,32 @@ def _results(args: SearchArgs, workspace: Workspace, cancel: Cancel) -> Iterator
         ) from None
     top = workspace.resolve(args.path)
     deadline = time.monotonic() + MAX_SECONDS
-    for path in walk(top, ignoring=not args.ignored) if top.is_dir() else [workspace.regular_file(args.path)]:
+    online: list[Path] = []
+
+    def is_off_limits(path: Path) -> bool:
+        return not workspace.may_read(path) and workspace.may_read(top)  # else the user has just allowed this search
+
+    paths = walk(top, ignoring=not args.ignored, skip=is_off_limits) if top.is_dir() else []
+    for path in paths or [workspace.regular_file(args.path)]:
         cancel.check()
         if time.monotonic() > deadline:
             raise TimeoutError
         if names.match_file((path.relative_to(top).as_posix() if path != top else path.name).lower()):
             label = workspace.label(path)
-            yield from _matches(path, label, pattern, deadline, cancel) if args.pattern else [label]
+            if not args.pattern:
+                yield label
+            elif path != top and _is_online(path):
+                online.append(path)
+            else:
+                yield from _matches(path, label, pattern, deadline, cancel)
+    if online:
+        yield f"[{len(online):,} online-only files were not searched, as that would download them.]"
+
+
+def _is_online(path: Path) -> bool:
+    with suppress(OSError):
+        return is_online_only(path.lstat())
+    return False
 
 
 def _alternatives(glob: str) -> list[str]:

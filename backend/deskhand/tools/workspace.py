@@ -3,13 +3,15 @@
 import hashlib
 import os
 import stat
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from deskhand.core.errors import ToolError
 from deskhand.system import disk
 from deskhand.system.encoding import NotText, TextFile
+from deskhand.system.paths import bad_windows_name, real
 
 MAX_EDIT_BYTES = 20_000_000
 
@@ -24,18 +26,24 @@ class Memory(Protocol):
 class Workspace:
     root: Path
     memory: Memory
+    may_read: Callable[[Path], bool] = field(default=lambda path: True)  # for what a walk comes upon
+    _first_seen: dict[tuple[str, bool], Path] | None = None
+
+    def for_one_call(self, may_read: Callable[[Path], bool]) -> "Workspace":
+        """A view in which each name must go on leading where it did when the gate judged it."""
+        return Workspace(self.root, self.memory, may_read, {})
 
     def locate(self, name: str) -> Path:
         """The absolute path that a name stands for. A link at its end is not followed."""
         if not name.strip() or "\0" in name:
             raise ToolError("The path is empty, or has a null character in it.")
-        if disk.WINDOWS and (bad := disk.bad_windows_name(name)):
+        if disk.WINDOWS and (bad := bad_windows_name(name)):
             raise ToolError(f"Windows does not allow a file named {bad!r}. Choose another name.")
         path = self.root / os.path.expanduser(name)
-        return path.parent.resolve() / path.name if path.name not in ("", "..") else path.resolve()
+        return self._unmoved(name, False, real(path.parent) / path.name if path.name not in ("", "..") else real(path))
 
     def resolve(self, name: str) -> Path:
-        return Path(os.path.realpath(self.locate(name)))
+        return self._unmoved(name, True, real(self.locate(name)))
 
     def label(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
@@ -66,6 +74,12 @@ class Workspace:
     def changed_since_seen(self, path: Path) -> bool:
         seen = self.memory.seen_version(ascii(str(path)))
         return seen is not None and path.exists() and seen != _version(path)
+
+    def _unmoved(self, name: str, is_resolved: bool, path: Path) -> Path:
+        first = path if self._first_seen is None else self._first_seen.setdefault((name, is_resolved), path)
+        if first != path:
+            raise ToolError(f"A link has changed where {name} leads since this call was allowed. Send it again.")
+        return path
 
 
 def _version(path: Path) -> str:

@@ -32,7 +32,7 @@ def test_gptme_toml_adds_its_prompt_and_files_but_none_from_outside(system_promp
         (workspace / name).write_text(text, encoding="utf-8")
     system, said = system_prompt()
     assert [word for word in ("A bakery.", "BREAD", "STALE", "PRIVATE") if word in system] == ["A bakery.", "BREAD"]
-    assert "private.txt was left out" in said[0]
+    assert "private.txt was left out" in said[-1]
 
 
 def test_a_bad_gptme_toml_names_its_key(system_prompt, workspace):

@@ -1,0 +1,100 @@
+"""Listing, undoing and redoing what the agent changed: in one conversation, or in one folder."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from deskhand.core.cancel import Cancel
+from deskhand.core.errors import InputError
+from deskhand.core.messages import Message, Text
+from deskhand.runtime.runtime import Runtime
+from deskhand.store.chat import Chat
+from deskhand.store.lease import lease
+from deskhand.system.paths import real
+from deskhand.undo.checkpoints import Checkpoints
+from deskhand.undo.journal import Turn
+from deskhand.undo.report import describe_outcome, diff
+from deskhand.undo.undoing import Outcome, choose, net_changes, take_back
+
+
+class NothingToUndo(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Changes:
+    runtime: Runtime
+    workspace: Path
+    conversation: int | None = None
+
+    def turns(self) -> list[Turn]:
+        """Oldest first, with undos and redos among them."""
+        with self._checkpoints() as checkpoints:
+            checkpoints.recover()
+        return self.runtime.journal.turns(self.conversation or self.workspace)
+
+    def to_undo(
+        self,
+        files: Sequence[str | Path] = (),
+        *,
+        turn: int | None = None,
+        everything: bool = False,
+        again: bool = False,
+    ) -> list[Turn]:
+        """By default the last turn. `everything` is all of its conversation; `again` includes what was left alone."""
+        turns = [each for each in self.turns() if each.kind == "turn"]
+        if turn is not None and not (turns := [each for each in turns if each.key == turn]):
+            raise InputError(f"No turn {turn} changed anything here. The list of changes gives the numbers.")
+        chosen = choose(turns, self._paths(files), everything=everything, again=again or bool(files or turn))
+        if not chosen:
+            raise NothingToUndo("There is nothing to undo" + (f" in {', '.join(map(str, files))}." if files else "."))
+        return [each for each in chosen if each.conversation == chosen[-1].conversation]
+
+    def to_redo(self, *, again: bool = False) -> list[Turn]:
+        undos = [each for each in self.turns() if each.kind == "undo"]
+        if not (chosen := choose(undos, (), everything=False, again=again)):
+            raise NothingToUndo("There is nothing to redo.")
+        return chosen
+
+    def take_back(self, turns: Sequence[Turn], force: Callable[[str], bool], cancel: Cancel | None = None) -> Outcome:
+        """`force` is asked about each file that someone else has changed since."""
+        conversations = self.runtime.conversations
+        record = conversations.by_key(turns[-1].conversation)
+        with lease(self.runtime.home.leases, record), self._checkpoints() as checkpoints:
+            outcome = take_back(checkpoints, turns, force, cancel or Cancel())
+        if outcome.restored:
+            told = f"The user has taken back changes to files. {self.describe(outcome)}"
+            Chat(conversations, record).post(Message("system", (Text(told),), hidden=True))
+        return outcome
+
+    def undo(
+        self, *files: str | Path, turn: int | None = None, everything: bool = False, force: bool = False
+    ) -> Outcome:
+        return self.take_back(self.to_undo(files, turn=turn, everything=everything, again=force), lambda path: force)
+
+    def redo(self, *, force: bool = False) -> Outcome:
+        return self.take_back(self.to_redo(again=force), lambda path: force)
+
+    def diff(self, *files: str | Path) -> str:
+        """All that is still in force, or only of these files."""
+        turns = [each for each in self.turns() if each.kind == "turn"]
+        changes, _ = net_changes(choose(turns, self._paths(files), everything=True, again=True))
+        with self._checkpoints() as checkpoints:
+            return "\n".join(
+                filter(None, (diff(each, checkpoints.copies, self.workspace) for each in changes.values()))
+            )
+
+    def describe(self, outcome: Outcome) -> str:
+        return describe_outcome(outcome, self.workspace)
+
+    def _paths(self, files: Sequence[str | Path]) -> list[Path]:
+        paths = [Path(os.path.normpath(self.workspace / os.path.expanduser(name))) for name in files]
+        return [real(path.parent) / path.name for path in paths]
+
+    @contextmanager
+    def _checkpoints(self) -> Iterator[Checkpoints]:
+        runtime = self.runtime
+        with closing(Checkpoints(runtime.home, runtime.journal, runtime.settings.undo, self.workspace)) as checkpoints:
+            yield checkpoints

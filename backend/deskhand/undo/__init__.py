@@ -1,0 +1,1 @@
+"""Checkpoints around each step that can write, and taking changes back."""

@@ -1,0 +1,87 @@
+"""Files an agent's steps under its turns, and says what undo will not cover before it matters."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from deskhand.core.cancel import Cancel
+from deskhand.core.tool import Progress
+from deskhand.undo.checkpoints import Checkpoints, Step
+from deskhand.undo.state import HISTORY, Change, State, same
+from deskhand.undo.survey import Scope
+
+_NAMED = 5
+_SILENT_SECONDS = 3
+WAITING = "Waiting for a checkpoint. A folder's first takes longest, and chats in one folder take turns."
+
+
+class Recorder:
+    def __init__(self, checkpoints: Checkpoints) -> None:
+        self._checkpoints = checkpoints
+        self._said: set[str] = set()
+        self.begin_turn(0, "")
+
+    def begin_turn(self, conversation: int, label: str) -> None:
+        self._opening = (conversation, label)
+        self._turn: int | None = None  # until it has a step, a turn has no record
+        self._first: dict[str, State | None] = {}
+        self._last: dict[str, State | None] = {}
+
+    def changes(self) -> list[Change]:
+        """What the turn has changed so far."""
+        changes = (Change(path, self._first[path], after) for path, after in self._last.items())
+        return [change for change in changes if not same(change.before, change.after)]
+
+    def why_commands_are_uncovered(self) -> str:
+        why = self._checkpoints.too_large()
+        return why and f"Undo does not cover commands in this folder, as {why}. A smaller folder would be covered."
+
+    def losses(self, deleted: Sequence[Path]) -> str:
+        gaps = self._checkpoints.gaps_in([str(path) for path in deleted]) if deleted else {}
+        return f"Undo could not bring back {self._listed(gaps)}." if gaps else ""
+
+    def warn(self, text: str, progress: Progress) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            progress.tell(text)
+
+    @contextmanager
+    def step(self, paths: Sequence[Path], is_command: bool, progress: Progress, cancel: Cancel) -> Iterator[Step]:
+        """A command may change anything in the workspace; any other step, only its paths."""
+        checkpoints = self._checkpoints
+        conversation, label = self._opening
+        self._turn = self._turn or checkpoints.journal.open_turn(conversation, checkpoints.workspace, label)
+        scope = None if is_command else Scope([str(_first_new(path)) for path in paths])
+        fetch = {str(path) for path in paths}
+        slow = threading.Timer(_SILENT_SECONDS, progress.tell, [WAITING])
+        with ExitStack() as stack:
+            stack.callback(slow.cancel)
+            slow.start()
+            step = stack.enter_context(checkpoints.step(self._turn, scope, cancel, fetch))
+            slow.cancel()
+            # Everyone knows that .git is git's own business.
+            gaps = {path: why for path, why in step.gaps.items() if why != HISTORY and path not in self._said}
+            if step.problem and not (is_command and checkpoints.too_large()):
+                progress.tell(f"This step cannot be undone, as no checkpoint could be taken: {step.problem}.")
+            elif gaps:
+                self._said.update(gaps)
+                progress.tell(f"Undo does not cover {self._listed(gaps)}.")
+            was_covered = not step.problem
+            yield step
+        for path, before, after in step.changes:
+            self._first.setdefault(path, before)
+            self._last[path] = after
+        if was_covered and step.problem:
+            progress.tell(f"That step cannot be undone, as its changes could not be recorded: {step.problem}.")
+
+    def _listed(self, gaps: Mapping[str, str]) -> str:
+        inside = f"{self._checkpoints.workspace}{os.sep}"
+        names = [f"{path.removeprefix(inside)} ({why})" for path, why in sorted(gaps.items())]
+        return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else "")
+
+
+def _first_new(path: Path) -> Path:
+    """Writing a file makes the folders above it too."""
+    return next((folder for folder in reversed(path.parents) if not os.path.lexists(folder)), path)

@@ -1,0 +1,90 @@
+"""Changes, in words."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from deskhand.core.messages import well_formed
+from deskhand.system.encoding import NotText, TextFile
+from deskhand.tools.edits import unified_diff
+from deskhand.undo.copies import Copies, CopyIsGone
+from deskhand.undo.journal import Turn
+from deskhand.undo.state import Change, State, same_content
+from deskhand.undo.undoing import Outcome, net_changes
+
+MOST_LINES = 20
+_LARGEST_DIFF = 2_000_000
+
+
+def label(path: str, workspace: Path) -> str:
+    return well_formed(path.removeprefix(f"{workspace}{os.sep}"))
+
+
+def count_files(changes: Iterable[Change]) -> str:
+    """Folders are counted only where nothing else changed."""
+    kinds = [{state.kind for state in (change.before, change.after) if state} for change in changes]
+    files = sum(not kind <= {"folder", "sealed"} for kind in kinds)
+    number, noun = (files, "file") if files or not kinds else (len(kinds), "folder")
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def describe_changes(changes: Sequence[Change], workspace: Path, most: int = MOST_LINES) -> list[str]:
+    lines = [f"  {verb:<9}{what}" for verb, what in _described(changes, workspace)]
+    return lines if len(lines) <= most else [*lines[:most], f"  and {len(lines) - most:,} more"]
+
+
+def describe_turn(turn: Turn, workspace: Path, most: int = MOST_LINES) -> str:
+    in_force = [entry for entry in turn.entries if not entry.undone_by]
+    state = "" if len(in_force) == len(turn.entries) else " (partly undone)" if in_force else " (undone)"
+    changes = sorted(net_changes([turn])[0].values(), key=lambda change: change.path)
+    problem = [f"  Some of it cannot be undone: {turn.problem}."] if turn.problem else []
+    heading = f"Turn {turn.key}, {turn.at.astimezone():%Y-%m-%d %H:%M}{state}: {turn.label}"
+    return "\n".join([heading, *describe_changes(changes, workspace, most), *problem])
+
+
+def describe_outcome(outcome: Outcome, workspace: Path) -> str:
+    def some(lines: list[str]) -> list[str]:
+        return lines[:MOST_LINES] + [f"And {len(lines) - MOST_LINES:,} more."] * (len(lines) > MOST_LINES)
+
+    done = f"Restored {count_files(outcome.restored)}:" if outcome.restored else "Nothing was restored."
+    conflicts = [f"{label(path, workspace)} has changed since, so it was left alone." for path in outcome.conflicts]
+    failures = [f"{label(path, workspace)} was left as it is: {why}." for path, why in sorted(outcome.failures.items())]
+    problems = [f"Some of that turn has no checkpoint: {turn.problem}." for turn in outcome.turns if turn.problem]
+    return "\n".join(
+        [done, *describe_changes(outcome.restored, workspace), *some(conflicts), *some(failures), *problems]
+    )
+
+
+def diff(change: Change, copies: Copies, workspace: Path) -> str:
+    def text(state: State | None) -> str | None:
+        if state and (state.kind != "file" or state.gap or state.size > _LARGEST_DIFF):
+            raise NotText
+        return state and TextFile.decode(b"".join(copies.read(state.content))).text
+
+    with suppress(NotText, CopyIsGone):
+        if lines := unified_diff(label(change.path, workspace), text(change.before), text(change.after)):
+            return "\n".join(lines)
+    return "".join(describe_changes([change], workspace)).strip()
+
+
+def _described(changes: Sequence[Change], workspace: Path) -> Iterator[tuple[str, str]]:
+    def name(path: str, state: State) -> str:
+        return label(path, workspace) + os.sep * (state.kind in ("folder", "sealed"))
+
+    gone = {before: path for path, before, after in changes if before and not after and before.kind == "file"}
+    moved = {path: gone.pop(after) for path, before, after in changes if not before and after in gone and after}
+    sources, parents = set(moved.values()), {os.path.dirname(change.path) for change in changes}
+    for path, before, after in changes:
+        if path in sources or (path in parents and not (before and after)):
+            continue  # a folder's files speak for it
+        if before and after:
+            yield "mode of" if same_content(before, after) else "changed", name(path, after)
+        elif after:
+            yield (
+                ("moved", f"{label(moved[path], workspace)} -> {name(path, after)}")
+                if path in moved
+                else ("added", name(path, after))
+            )
+        elif before:
+            yield "deleted", name(path, before)

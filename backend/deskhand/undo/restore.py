@@ -1,0 +1,122 @@
+"""Makes paths what they were. It removes only what it was told is there, and never follows a link."""
+
+import os
+import stat
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from deskhand.core.errors import DeskhandError
+from deskhand.system import disk
+from deskhand.undo.copies import Copies
+from deskhand.undo.state import Change, State, same_content
+from deskhand.undo.survey import CACHES
+
+
+def find_moves(changes: Mapping[str, Change]) -> dict[str, str]:
+    """For each path that is to get something that has no copy, where that thing is now."""
+    leaving: dict[object, list[str]] = {}
+    for path, now, wanted in changes.values():
+        if now and now.gap and not same_content(now, wanted):
+            leaving.setdefault(_mark(now), []).append(path)
+    moves = {}
+    for path, now, wanted in changes.values():
+        if wanted and wanted.gap and not same_content(now, wanted) and (places := leaving.get(_mark(wanted))):
+            places.sort(key=lambda place: os.path.basename(place) == os.path.basename(path))
+            moves[path] = places.pop()
+    return moves
+
+
+def _mark(state: State) -> object:
+    return state.kind, state.size, state.modified, state.content
+
+
+class Restorer:
+    """Each change's `before` is what is there now. Things with no copy wait under a spare name while they move."""
+
+    def __init__(self, copies: Copies, changes: Mapping[str, Change], moves: Mapping[str, str]) -> None:
+        self._copies, self._changes, self._moves = copies, changes, moves
+        self._parked: dict[str, Path] = {}
+        self._opened: dict[Path, int] = {}  # read-only folders, and the modes to give back
+        self._failures: dict[str, str] = {}
+
+    def run(self) -> dict[str, str]:
+        """Return why each path that could not be restored could not."""
+        ordered = sorted(self._changes.values(), key=lambda change: Path(change.path).parts)
+        for change in reversed(ordered):
+            with self._attempt(change.path):
+                self._clear(Path(change.path), change.before, change.after)
+        for path, now, wanted in ordered:
+            if wanted and path not in self._failures:
+                with self._attempt(path):
+                    self._put(Path(path), now, wanted)
+        for source, spare in self._parked.items():
+            self._failures[source] = f"it could not be moved back, and is now at {spare}"
+        modes = {Path(path): wanted.mode for path, _, wanted in ordered if wanted and wanted.kind == "folder"}
+        for folder, mode in sorted((self._opened | modes).items(), reverse=True):
+            with suppress(OSError):  # it was removed, or its disk has no modes
+                if str(folder) not in self._failures and folder.is_dir() and folder.resolve() == folder:
+                    folder.chmod(mode)
+        return self._failures
+
+    @contextmanager
+    def _attempt(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, DeskhandError) as error:
+            self._failures[path] = str(getattr(error, "strerror", None) or error)
+
+    def _clear(self, path: Path, now: State | None, wanted: State | None) -> None:
+        if now is None or (same_content(now, wanted) and now.kind != "link"):
+            return
+        if str(path) in self._moves.values():
+            self._open(path.parent)
+            haven = next(folder for folder in path.parents if str(folder) not in self._changes)
+            self._open(haven)
+            self._parked[str(path)] = path.rename(haven / f"deskhand-moving-{uuid.uuid4().hex[:8]}-{path.name[:80]}")
+        elif now.kind == "folder":
+            self._open(path)
+            if others := sorted(set(os.listdir(path)) - CACHES):
+                raise DeskhandError(f"it still holds {others[0]}" + " and more" * (len(others) > 1))
+            self._open(path.parent)
+            disk.remove(path)
+        elif not (wanted and wanted.kind == now.kind == "file"):  # that one is replaced in one step
+            self._open(path.parent)
+            disk.remove_entry(path)
+
+    def _put(self, path: Path, now: State | None, wanted: State) -> None:
+        if path.parent.resolve() != path.parent:
+            raise DeskhandError("a folder above it is now a link")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._open(path.parent)
+        if wanted.kind == "folder":
+            path.mkdir(exist_ok=True)
+        elif wanted.kind == "link":
+            disk.make_link(path, wanted.content, wanted.mode)
+        elif source := self._moves.get(str(path)):
+            if source not in self._parked:
+                raise DeskhandError(f"{source} could not be moved back")
+            self._parked[source].replace(path)
+            del self._parked[source]
+        elif not same_content(now, wanted):
+            self._write(path, now, wanted)
+        if wanted.kind == "file":
+            with suppress(OSError):  # FAT has no modes
+                path.chmod(wanted.mode)
+
+    def _write(self, path: Path, now: State | None, wanted: State) -> None:
+        with disk.staged(path, self._copies.read(wanted.content), 0o600) as put_in_place:
+            if disk.WINDOWS and now and now.kind == "file":
+                path.chmod(stat.S_IWRITE)
+            put_in_place()
+        # A file that was gone gets its date back. A rewritten one must look new, or build tools would not notice.
+        if now is None:
+            os.utime(path, ns=(wanted.modified, wanted.modified))
+
+    def _open(self, folder: Path) -> None:
+        mode = stat.S_IMODE(folder.stat().st_mode)
+        if mode & stat.S_IRWXU != stat.S_IRWXU:
+            with suppress(OSError):
+                folder.chmod(mode | stat.S_IRWXU)
+                self._opened.setdefault(folder, mode)
