@@ -2,7 +2,9 @@
 
 import difflib
 import heapq
+import re
 from collections.abc import Iterator
+from itertools import islice
 
 from deskhand.core.errors import ToolError
 from deskhand.tools.edits import refuse_elision
@@ -11,6 +13,11 @@ ORIGINAL, DIVIDER, UPDATED = "<<<<<<< ORIGINAL", "=======", ">>>>>>> UPDATED"
 FORM = f"{ORIGINAL}\nold lines\n{DIVIDER}\nnew lines\n{UPDATED}"
 _PROSE = (".md", ".markdown", ".rst", ".txt", ".adoc")
 _LOOKALIKES = str.maketrans("‘’“”–—\xa0", "''\"\"-- ")
+_LETTER = r"[^\W\u0e00-\u0eff\u2e80-\u9fff]"  # not of the scripts that put no spaces between words
+_MID_TOKEN = re.compile(
+    rf"(?<={_LETTER})(?=-?{_LETTER})|(?<={_LETTER}-)(?={_LETTER})|(?<=\d)(?=[.,:]\d)|(?<=\d[.,:])(?=\d)"
+)
+_MOST_PLACES = 20
 
 
 def apply_hunks(text: str, patch: str, name: str) -> str:
@@ -69,15 +76,23 @@ def _only_underlines(old: list[str], new: list[str], *, prose: bool) -> bool:
     return under_text and not trailing and (prose or new.count(DIVIDER) <= old.count(DIVIDER))
 
 
-def _places(text: str, wanted: str) -> list[int]:
-    places: list[int] = []
-    while len(places) < 20 and (at := text.find(wanted, places[-1] + 1 if places else 0)) >= 0:
-        places.append(at)
-    return places
+def _places(text: str, wanted: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(wanted, at + 1)) >= 0:
+        yield at
 
 
 def _whole_lines(text: str, lines: list[str]) -> list[int]:
-    return _places(f"\n{text}\n", "\n" + "\n".join(lines) + "\n") if lines else []
+    return list(islice(_places(f"\n{text}\n", "\n" + "\n".join(lines) + "\n"), _MOST_PLACES)) if lines else []
+
+
+def _within_lines(text: str, old: str, *, new_lines: int) -> Iterator[int]:
+    for at in _places(text, old):
+        if _MID_TOKEN.match(text, at) or _MID_TOKEN.match(text, at + len(old)):
+            continue  # `timeout = 10` is not in `timeout = 100`
+        # Matching inside the indentation would leave later lines at the wrong depth.
+        if new_lines < 2 or not text[text.rfind("\n", 0, at) + 1 : at].isspace():
+            yield at
 
 
 def _replace(text: str, old_lines: list[str], new_lines: list[str]) -> str:
@@ -87,10 +102,7 @@ def _replace(text: str, old_lines: list[str], new_lines: list[str]) -> str:
             raise ToolError("the ORIGINAL part is blank. Quote the lines to change, or use append.")
         return new + "\n"
     whole = _whole_lines(text, old_lines)
-    places = whole or _places(text, old)
-    # Matching inside the indentation would leave later lines at the wrong depth.
-    if not whole and len(new_lines) > 1:
-        places = [at for at in places if (lead := text[text.rfind("\n", 0, at) + 1 : at]).strip() or not lead]
+    places = whole or list(islice(_within_lines(text, old, new_lines=len(new_lines)), _MOST_PLACES))
     if not places:
         raise ToolError(f"the ORIGINAL part is not in the file. {_nearest(text, old_lines)}")
     if len(places) > 1:

@@ -91,6 +91,8 @@ def test_an_edit_keeps_the_mode_and_goes_through_a_link(use, workspace):
         ("a\nb\nc\n", "<<<<<<< ORIGINAL\nb\n=======\n>>>>>>> UPDATED", "a\nc\n"),
         ("a\nb\nc", hunk("a", "1") + "\n" + hunk("c", "3"), "1\nb\n3"),
         ("x = price * 2\n", hunk("price", "cost"), "x = cost * 2\n"),
+        ("prices\n" * 30 + "f(price)\n", hunk("price", "cost"), "prices\n" * 30 + "f(cost)\n"),
+        ("明天有会议。\n", hunk("明天", "今天"), "今天有会议。\n"),
     ],
 )
 def test_a_patch_applies(use, workspace, before, patch, after):
@@ -109,6 +111,10 @@ def test_a_patch_applies(use, workspace, before, patch, after):
         ("x\nsay “hi”\n", hunk('say "hi"', "pass"), "from line 2:\nsay “hi”"),
         ("a\nb\na\n", hunk("a", "c"), "occurs at lines 1, 3"),
         ("a\nb\n", hunk("a", "1") + "\n" + hunk("z", "2"), "Block 2 of 2"),
+        ("timeout = 100\n", hunk("timeout = 10", "timeout = 30"), "from line 1:\ntimeout = 100"),
+        ("timeout = 10.5\n", hunk("timeout = 10", "timeout = 30"), "from line 1:\ntimeout = 10.5"),
+        ("max_count = 1\n", hunk("count = 1", "count = 5"), "from line 1:\nmax_count = 1"),
+        ("max-width: 1px\n", hunk("width: 1px", "width: 5px"), "from line 1:\nmax-width: 1px"),
     ],
 )
 def test_a_doubtful_patch_is_refused_whole(use, workspace, before, patch, cause):
