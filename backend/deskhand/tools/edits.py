@@ -1,7 +1,6 @@
 """What the edit tools share. A tool plans its edits; they are previewed and applied here, all or none."""
 
 import difflib
-import re
 import stat
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -21,12 +20,6 @@ from deskhand.tools.workspace import Workspace
 
 MAX_DIFF_LINES = 2000
 _SLOWEST_DIFF = 20_000  # changed lines; beyond this a diff takes too long to be worth waiting for
-_KEPT = r"rest\b|remain|unchanged|existing|same as|as before|omitted|previous"
-_ELISION = re.compile(
-    rf"^\W*((\.\.\.|…).{{0,40}}({_KEPT})|.{{0,40}}({_KEPT}).{{0,40}}(\.\.\.|…)\W*$"
-    rf"|(the )?(rest|remainder) of .{{0,40}}(unchanged|same|as before|omitted|here))",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -58,14 +51,6 @@ def edit_tool(
         return replace(planned, function=run)
 
     return make
-
-
-def refuse_elision(old: str, new: str, instead: str) -> None:
-    """Models shorten a rewrite with "... rest unchanged", which would delete the rest."""
-    known = set(old.splitlines())
-    line = next((line for line in new.splitlines() if line not in known and _ELISION.match(line[:200])), None)
-    if line is not None and len(new) - len(line) < len(old):
-        raise ToolError(f"Nothing was changed: {line.strip()!r} would replace real content. {instead}")
 
 
 def apply(edits: Sequence[Edit], done: str, workspace: Workspace, vault: Vault) -> Output:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from deskhand.core.errors import ToolError
-from deskhand.tools.edits import refuse_elision
+from deskhand.tools.elision import refuse_elision
 
 ORIGINAL, DIVIDER, UPDATED = "<<<<<<< ORIGINAL", "=======", ">>>>>>> UPDATED"
 FORM = f"{ORIGINAL}\nold lines\n{DIVIDER}\nnew lines\n{UPDATED}"

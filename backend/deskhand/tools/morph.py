@@ -9,7 +9,8 @@ from deskhand.core.effects import Writes
 from deskhand.core.errors import ToolError
 from deskhand.core.tool import Arguments, Output, tool
 from deskhand.core.vault import Vault
-from deskhand.tools.edits import Edit, apply, refuse_elision
+from deskhand.tools.edits import Edit, apply
+from deskhand.tools.elision import refuse_elision
 from deskhand.tools.workspace import Workspace
 
 

@@ -1,6 +1,7 @@
 from deskhand.core.errors import ToolError
 from deskhand.core.tool import Arguments
-from deskhand.tools.edits import Edit, edit_tool, refuse_elision
+from deskhand.tools.edits import Edit, edit_tool
+from deskhand.tools.elision import refuse_elision
 from deskhand.tools.workspace import Workspace
 
 

@@ -145,11 +145,38 @@ def test_anchors_follow_a_moved_line_and_one_stale_anchor_rejects_all(use, works
     assert file.read_bytes() == b"top\na\nB\nd\ne\nF\n"
 
 
-@pytest.mark.parametrize("elision", ["… rest unchanged", "# ... existing code ...", "// rest of the file is the same"])
+@pytest.mark.parametrize(
+    "elision",
+    [
+        "… rest unchanged",
+        "# ... existing code ...",
+        "// rest of the file is the same",
+        "    # existing code here",
+        "<!-- other sections as before -->",
+        "    pass  # keep the original logic",
+        "# ...",
+        "# ... existing code ...\n" + "more = 3\n" * 60,
+    ],
+    ids=lambda text: text[:30],
+)
 def test_save_refuses_to_swap_content_for_a_placeholder(use, workspace, elision):
     (workspace / "a.py").write_bytes(b"real = 1\n" * 50)
     assert "Use patch" in use("save", path="a.py", content=f"real = 2\n{elision}\n").text
     assert (workspace / "a.py").read_bytes() == b"real = 1\n" * 50
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'print("Loading remaining items...")\n',
+        "const all = {\n  ...rest,\n};\n",
+        "real = 1\n" * 40 + "# Wait for the remaining jobs...\n",
+    ],
+    ids=["a string", "a spread", "a comment"],
+)
+def test_save_takes_a_real_rewrite_that_is_shorter(use, workspace, content):
+    (workspace / "a.py").write_bytes(b"real = 1\n" * 50)
+    assert use("save", path="a.py", content=content).text == "Saved a.py."
 
 
 def test_save_refuses_after_the_users_edit_but_not_after_a_touch(use, workspace):
