@@ -113,6 +113,6 @@ def _write_all(edits: Sequence[Edit], contents: Sequence[bytes]) -> None:
 
 def _put_back(edit: Edit) -> None:
     if edit.before:
-        write_atomically(edit.path, edit.before.encoding.bom + edit.before.original.encode(edit.before.encoding.name))
+        write_atomically(edit.path, edit.before.encoding.encode(edit.before.original))
     else:
         edit.path.unlink()

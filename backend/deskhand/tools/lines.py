@@ -24,7 +24,7 @@ def encoding_of(path: Path) -> Encoding:
 def forwards(path: Path, encoding: Encoding, cancel: Cancel) -> Iterator[str]:
     with path.open("rb") as file:
         file.seek(len(encoding.bom))
-        text, rest = io.TextIOWrapper(file, encoding.name, errors="replace"), ""
+        text, rest = io.TextIOWrapper(file, encoding.name, errors=encoding.errors), ""
         while chunk := text.read(MAX_LINE):
             cancel.check()
             first, *lines = chunk.split("\n")
@@ -39,7 +39,7 @@ def last_lines(path: Path, encoding: Encoding, count: int, characters: int) -> l
     start = max((path.stat().st_size - characters * 4) // 4 * 4, len(encoding.bom))  # on a code unit's edge
     with path.open("rb") as file:
         file.seek(start)
-        text = codecs.decode(file.read(characters * 4 + 4), encoding.name, "replace")
+        text = codecs.decode(file.read(characters * 4 + 4), encoding.name, encoding.errors)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
     if start > len(encoding.bom):
         lines = lines[1:] or ["…" + lines[0][-characters + 2 :]]

@@ -48,7 +48,8 @@ def read(args: ReadArgs, workspace: Workspace, outputs: Outputs, blobs: Blobs, c
         source = lines.last_lines(path, encoding, -args.start_line, outputs.room)
     else:
         source = lines.forwards(path, encoding, cancel)
-    return _window(source, args, outputs.room) or "(The file is empty.)"
+    text = _window(source, args, outputs.room) or "(The file is empty.)"
+    return f"{text}\n[{encoding.caveat}]" if encoding.caveat else text
 
 
 def _listing(folder: Path) -> list[str]:

@@ -30,7 +30,7 @@ def names(folder):
 def test_every_edit_keeps_the_encoding_bom_and_line_endings(use, workspace, form):
     notes = workspace / "notes.txt"
     notes.write_bytes(FORMS[form]("café\nmilk\n"))
-    assert use("read", path="notes.txt").text == "café\nmilk"
+    assert use("read", path="notes.txt").text.split("\n")[:2] == ["café", "milk"]
     use("save", path="notes.txt", content="café\nrice\ntea\n")
     use("append", path="notes.txt", content="crème\n")
     use("patch", path="notes.txt", patch=hunk("rice\ntea", "5 € rice\ntea"))
@@ -45,13 +45,28 @@ def test_every_edit_keeps_the_encoding_bom_and_line_endings(use, workspace, form
         ("cp932", "これは日本語のテキストです。明日は会議があります。"),
         ("gb18030", "这是一个中文文本文件。明天我们有一个会议。"),
         ("cp1251", "Это текст на русском языке. Завтра будет встреча."),
+        ("cp1251", "Привет"),
     ],
 )
 def test_a_legacy_script_is_read_and_kept(use, workspace, encoding, text):
     (workspace / "a.txt").write_bytes(f"{text}\n".encode(encoding))
-    assert use("read", path="a.txt").text == text
+    assert use("read", path="a.txt").text == f"{text}\n[The file is not UTF-8. It was read as {encoding}, a guess.]"
     use("append", path="a.txt", content=text[:5])
     assert (workspace / "a.txt").read_bytes() == f"{text}\n{text[:5]}".encode(encoding)
+
+
+@pytest.mark.parametrize("bom", [b"", codecs.BOM_UTF8])
+def test_utf8_with_a_stray_byte_stays_utf8_and_every_edit_keeps_the_byte(use, workspace, bom):
+    file = workspace / "a.txt"
+    file.write_bytes(bom + "Grüße aus Köln\n".encode() + b"caf\xe9 at 9\n")
+    *text, note = use("read", path="a.txt").text.split("\n")
+    assert text == ["Grüße aus Köln", "caf⟦E9⟧ at 9"]
+    assert "not valid UTF-8" in note
+    assert use("search", pattern="Köln").text == "a.txt:1:Grüße aus Köln"
+    use("save", path="a.txt", content=f"{text[1]}\n{text[0]}\n")
+    use("patch", path="a.txt", patch=hunk("at 9", "at 10"))
+    use("append", path="a.txt", content="schön\n")
+    assert file.read_bytes() == bom + b"caf\xe9 at 10\n" + "Grüße aus Köln\nschön\n".encode()
 
 
 @given(st.lists(st.sampled_from([b"a", b"\r\n", b"\n", b"\r", b"\xe9", b"\xc3\xa9", b"\x81", b"\t"])).map(b"".join))
