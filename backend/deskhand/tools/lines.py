@@ -42,5 +42,5 @@ def last_lines(path: Path, encoding: Encoding, count: int, characters: int) -> l
         text = codecs.decode(file.read(characters * 4 + 4), encoding.name, encoding.errors)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
     if start > len(encoding.bom):
-        lines = lines[1:] or ["…" + lines[0][-characters + 2 :]]
+        lines[0] = f"…{lines[0]}"
     return lines[-count:]

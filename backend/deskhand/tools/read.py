@@ -68,7 +68,7 @@ def _window(source: Iterable[str], args: ReadArgs, room: int) -> str:
     """The lines asked for, as far as they fit, and how to get more."""
     if args.start_line < 0:
         wanted = list(source)[args.start_line :]
-        fitting, whole = _fitting(reversed(wanted), room)
+        fitting, whole = _fitting(reversed(wanted), room, from_end=True)
         note = [] if whole else [f"[Only the last {len(fitting):,} lines fit.]"]
         return "\n".join([*note, *reversed(fitting)])
     first = max(args.start_line, 1)
@@ -82,12 +82,17 @@ def _window(source: Iterable[str], args: ReadArgs, room: int) -> str:
     return "\n".join([*fitting, *note])
 
 
-def _fitting(source: Iterable[str], room: int) -> tuple[list[str], bool]:
+def _fitting(source: Iterable[str], room: int, *, from_end: bool = False) -> tuple[list[str], bool]:
     fitting: list[str] = []
     used = 0
     for line in source:
         if fitting and used + len(line) > room:
             return fitting, False
-        fitting.append(line if len(line) <= room else f"{line[:room]}[The rest of this long line is cut.]")
+        if len(line) <= room:
+            fitting.append(line)
+        elif from_end:
+            fitting.append(f"[The start of this long line is cut.]{line[-room:]}")
+        else:
+            fitting.append(f"{line[:room]}[The rest of this long line is cut.]")
         used += len(line) + 1
     return fitting, True

@@ -21,6 +21,7 @@ MAX_RESULTS = 200
 MAX_SECONDS = 30
 _LINE_SECONDS = 2  # a pattern that backtracks without end is stopped
 _SHOWN = 240
+_NAMED = 10  # skipped files
 
 
 class SearchArgs(Arguments):
@@ -34,17 +35,21 @@ class SearchArgs(Arguments):
 def search(args: SearchArgs, workspace: Workspace, cancel: Cancel) -> str:
     """Find files by name, or lines by content."""
     found: list[str] = []
+    skipped: list[str] = []
     try:
-        for result in _results(args, workspace, cancel):
+        for result in _results(args, workspace, skipped, cancel):
             if len(found) == MAX_RESULTS:
                 return "\n".join([*found, f"[Stopped at {MAX_RESULTS} results. Narrow the search.]"])
             found.append(result)
     except TimeoutError:
         return "\n".join([*found, "[Stopped, as it took too long. Narrow the search, or simplify the pattern.]"])
+    if skipped and not found:
+        more = f" and {len(skipped) - _NAMED:,} more" if len(skipped) > _NAMED else ""
+        return f"Nothing matches in what was searched. Skipped: {', '.join(skipped[:_NAMED])}{more}."
     return "\n".join(found) or "Nothing matches."
 
 
-def _results(args: SearchArgs, workspace: Workspace, cancel: Cancel) -> Iterator[str]:
+def _results(args: SearchArgs, workspace: Workspace, skipped: list[str], cancel: Cancel) -> Iterator[str]:
     try:
         has_capitals = regex.search(r"(?<!\\)\p{Lu}", args.pattern)
         pattern = regex.compile(args.pattern, 0 if has_capitals else regex.IGNORECASE)
@@ -72,7 +77,10 @@ def _results(args: SearchArgs, workspace: Workspace, cancel: Cancel) -> Iterator
             elif path != top and _is_online(path):
                 online.append(path)
             else:
-                yield from _matches(path, label, pattern, deadline, cancel)
+                try:
+                    yield from _matches(path, label, pattern, deadline, cancel)
+                except (NotText, PermissionError) as error:
+                    skipped.append(f"{label} ({'binary' if isinstance(error, NotText) else 'unreadable'})")
     if online:
         yield f"[{len(online):,} online-only files were not searched, as that would download them.]"
 
@@ -91,7 +99,7 @@ def _alternatives(glob: str) -> list[str]:
 
 
 def _matches(path: Path, label: str, pattern: "regex.Pattern[str]", deadline: float, cancel: Cancel) -> Iterator[str]:
-    with suppress(NotText, PermissionError, FileNotFoundError):
+    with suppress(FileNotFoundError):
         for number, line in enumerate(lines.forwards(path, lines.encoding_of(path), cancel), 1):
             if not number % 10_000 and time.monotonic() > deadline:
                 raise TimeoutError

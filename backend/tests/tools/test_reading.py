@@ -85,3 +85,18 @@ def test_search_finds_names_and_contents_and_honours_ignore_files(use, workspace
 def test_a_search_that_cannot_finish_says_so(use, workspace, pattern, cause):
     make(workspace, {"a.txt": ("a" * 80 + "!\n") * 300})
     assert cause in use("search", pattern=pattern).text
+
+
+@pytest.mark.parametrize("size", [60_000, 600_000])
+def test_the_end_of_one_long_line_is_its_end(use, workspace, size):
+    make(workspace, {"a.json": '{"a":"' + "x" * size + '","END":1}'})
+    text = use("read", path="a.json", start_line=-1).text
+    assert text.startswith("[The start of this long line is cut.]xxx")
+    assert text.endswith('xxx","END":1}')
+
+
+@pytest.mark.parametrize("path", ["a.log", "."])
+def test_a_search_that_finds_nothing_names_the_files_that_it_skipped(use, workspace, path):
+    make(workspace, {"a.log": b"start\n\0\0\0ERROR x\n" + b"ok\n" * 100})
+    text = use("search", pattern="ERROR", path=path).text
+    assert text == "Nothing matches in what was searched. Skipped: a.log (binary)."
