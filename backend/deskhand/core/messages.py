@@ -85,6 +85,7 @@ class ToolCall(_Part):
     arguments: str  # JSON as the model wrote it, which may be broken
     opaque: Json | None = None
     source: str = ""  # the block that a model without native calls wrote
+    problem: str = ""  # why that block must not run
     type: Literal["call"] = "call"
 
     @cached_property

@@ -88,6 +88,8 @@ class Toolbox:
         yield from self._execute(readers, cancel)
 
     def _prepare(self, call: ToolCall) -> _Job:
+        if call.problem:
+            raise ToolError(f"Not run: {call.problem}")
         tool = next((tool for tool in self.tools if tool.name == call.name), None)
         if not tool:
             names = ", ".join(tool.name for tool in self.tools) or "none"

@@ -30,13 +30,13 @@ class TextCalls:
                 yield chunk
                 continue
             for piece in parser.feed(chunk.text) if isinstance(chunk, TextDelta) else parser.close():
-                if isinstance(piece, ToolCall):
-                    calls, shown = calls + 1, ""
                 yield TextDelta(piece) if isinstance(piece, str) else piece
             if isinstance(chunk, Finished):
                 yield chunk
             elif parser.in_block and "\n" in chunk.text:
                 call = parser.unfinished()
+                if parser.calls != calls:
+                    calls, shown = parser.calls, ""
                 # The body comes last, so the JSON without its closing `"}` only ever grows.
                 if call.arguments.endswith('"}') and (so_far := call.arguments[:-2]).startswith(shown):
                     yield CallDelta(calls, call.name, so_far[len(shown) :])
