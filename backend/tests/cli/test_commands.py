@@ -117,3 +117,11 @@ def test_doctor_tries_each_part_and_names_what_is_wrong(deskhand, configure, mon
     assert levels(1)["model"] == "error"
     configure("modle = 'x'")
     assert "did you mean model?" in deskhand("doctor", status=1).stdout
+
+
+def test_a_saved_key_is_masked_though_its_vendor_is_not_in_use(deskhand, model, workspace):
+    deskhand("login", "openai", "--no-check", stdin=KEY)
+    (workspace / "notes.txt").write_text(f"key: {KEY}", encoding="utf-8")
+    model.script(call("read", path="notes.txt"), say("Read."))
+    deskhand("-n", "-m", "local", "read my notes")
+    assert model.requests[1].tool_results == ["key: [API key hidden by Deskhand]"]

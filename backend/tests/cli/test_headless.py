@@ -142,6 +142,17 @@ def test_resuming_keeps_the_history_and_the_choices(deskhand, model):
     assert (last.body["model"], last.tool_names, last.system.split("\n")[0]) == ("big", ["read"], "Be a pirate.")
 
 
+@pytest.mark.parametrize(
+    ("first", "change", "names"),
+    [("read", "+search", ["read", "search"]), ("none", "+read", ["read"]), ("read,save", "-save", ["read"])],
+)
+def test_a_change_of_tools_on_resuming_starts_from_the_stored_set(deskhand, model, first, change, names):
+    model.script(say("One."), say("Two."))
+    deskhand("-n", "--name", "c", "-t", first, "one")
+    deskhand("-n", "--name", "c", "-t", change, "two")
+    assert model.requests[1].tool_names == names
+
+
 def test_the_step_limit_stops_the_whole_chain(deskhand, model):
     model.otherwise = call("read", path=".")
     assert "limit of 3 steps" in deskhand("-n", "--max-steps", 3, "loop", "-", "more", status=1).stderr
@@ -226,3 +237,11 @@ def test_output_is_utf8_whatever_the_locale(deskhand, model, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     model.script(say("é✓ 世界"))
     assert deskhand("-n", "hi").stdout == "é✓ 世界\n"
+
+
+def test_a_tilde_that_names_no_user_is_part_of_a_file_name(deskhand, model, workspace):
+    (workspace / "gptme.toml").write_text('files = ["~$draft.docx"]', encoding="utf-8")
+    model.script(say("Hi."))
+    assert "nothing matches '~$draft.docx'" in deskhand("-n", "hi").stderr
+    (line,) = deskhand("-n", "-r", "/export ~nouser/x.md", status=1).stderr.splitlines()
+    assert "nouser" in line
