@@ -6,7 +6,7 @@ from typing import Literal
 from deskhand.core.messages import Message, ToolCall
 from deskhand.core.requests import ApprovalNeeded, Question
 
-Ending = Literal["answered", "interrupted", "max_steps", "max_cost", "cut_off"]
+Ending = Literal["answered", "interrupted", "max_steps", "max_cost", "cut_off", "refused", "empty"]
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
 
 from deskhand.core.cancel import Cancel
 from deskhand.core.errors import Cancelled
 from deskhand.core.events import Ending, Event, MessageAdded, Notice, RunEnded
 from deskhand.core.history import NO_RESULT, unanswered
-from deskhand.core.messages import Message, ToolResult, failed
+from deskhand.core.messages import Message, Reasoning, ToolResult, failed
 from deskhand.core.model import Conversation
 from deskhand.core.replier import Replier
 from deskhand.core.toolbox import Toolbox
 
 CUT_OFF = "Not run: the reply reached the output limit, so this call may be incomplete. Send it in smaller pieces."
 MOST_CUT_OFFS = 3
+MOST_BLANKS = 3
 
 
 @dataclass
@@ -51,8 +51,8 @@ def close_open_calls(chat: Conversation) -> Iterator[Event]:
 def _steps(
     chat: Conversation, model: Replier, toolbox: Toolbox, limits: Limits, cancel: Cancel
 ) -> Generator[Event, None, Ending]:
-    cut_offs = 0
-    for _ in count():
+    cut_offs = blanks = 0
+    while True:
         cancel.check()
         yield from map(MessageAdded, chat.take_inbox())
         if ending := limits.reached():
@@ -60,21 +60,32 @@ def _steps(
         reply = yield from model.reply(cancel)
         limits.steps += 1
         cut_offs = cut_offs + 1 if reply.stop == "length" else 0
-        if reply.stop == "refused":
-            yield Notice("The provider stopped this reply under its content policy.")
-        if not reply.calls:
-            steering = chat.take_inbox()
-            yield from map(MessageAdded, steering)
-            if not steering:
-                return "cut_off" if cut_offs else "answered"
-        elif reply.stop == "end":
+        blanks = blanks + 1 if _is_blank(reply, chat) else 0
+        if reply.calls and reply.stop == "end":
             yield from _commit(chat, toolbox.run(reply.calls, cancel))
-        else:
+        elif reply.calls:
             why = CUT_OFF if cut_offs else "Not run: the provider stopped the reply."
             yield from _commit(chat, [failed(call, why) for call in reply.calls])
             if cut_offs in (0, MOST_CUT_OFFS):
-                break
-    return "cut_off"
+                return "cut_off" if cut_offs else "refused"
+        elif steering := chat.take_inbox():
+            yield from map(MessageAdded, steering)
+        elif reply.stop != "end":
+            return "cut_off" if cut_offs else "refused"
+        elif blanks in (0, MOST_BLANKS):
+            return "empty" if blanks else "answered"
+        else:
+            yield Notice("The reply had no answer in it. Asking again.")
+
+
+def _is_blank(reply: Message, chat: Conversation) -> bool:
+    """Claude often has nothing to add to a tool's result, and that is an answer. Reasoning alone is not."""
+    if reply.calls or reply.text.strip():
+        return False
+    if any(isinstance(part, Reasoning) for part in reply.parts):
+        return True
+    said = (m for m in reversed(chat.messages) if m.role in ("user", "tool") or m.text.strip())
+    return not next(said, reply).results
 
 
 def _commit(chat: Conversation, items: Iterable[Event | ToolResult]) -> Iterator[Event]:

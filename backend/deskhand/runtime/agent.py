@@ -228,6 +228,8 @@ class Agent:
             "max_steps": f"Stopped at the limit of {self.limits.max_steps} steps.",
             "max_cost": f"Stopped at the cost limit: ${self.spent.cost:.4f} of ${self.limits.max_cost} is spent.",
             "cut_off": "The reply was cut off before its end.",
+            "refused": "The provider stopped the reply under its content policy.",
+            "empty": f"The model gave no answer in {loop.MOST_BLANKS} tries.",
         }[ended.reason]
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from deskhand import __version__
 from tests.support.model import Refusal, call, say
+from tests.support.streams import delta, sse
 from tests.support.things import WINDOWS, hunk, picture, posix_only, processes_with, wait_until
 
 
@@ -245,3 +246,24 @@ def test_a_tilde_that_names_no_user_is_part_of_a_file_name(deskhand, model, work
     assert "nothing matches '~$draft.docx'" in deskhand("-n", "hi").stderr
     (line,) = deskhand("-n", "-r", "/export ~nouser/x.md", status=1).stderr.splitlines()
     assert "nouser" in line
+
+
+@pytest.mark.parametrize("blank", [say(""), say(" \n"), say("", thought="Hmm.")])
+def test_a_reply_with_no_answer_is_asked_for_again_and_then_fails(deskhand, model, blank):
+    model.script(blank, say("Here."))
+    assert deskhand("-n", "hi").stdout == "Here.\n"
+    assert model.requests[1].messages == model.requests[0].messages
+    model.otherwise = blank
+    assert "no answer in 3 tries" in deskhand("-n", "hi", status=1).stderr
+    assert len(model.requests) == 5
+
+
+def test_an_empty_reply_to_a_result_is_an_answer(deskhand, model):
+    model.script(call("read", path="."), say(""))
+    assert deskhand("-n", "look").stdout == ""
+
+
+def test_a_filtered_reply_exits_with_1(deskhand, model):
+    model.script(say("", frames=[delta("content_filter"), sse("[DONE]")]))
+    assert "content policy" in deskhand("-n", "hi", status=1).stderr
+    assert len(model.requests) == 1
