@@ -6,8 +6,8 @@ from typing import Protocol
 import click
 
 from deskhand.cli.text import printable
-from deskhand.core.events import Event, MessageAdded, Notice, Retrying, TextDelta, ToolStarted
-from deskhand.core.messages import Message
+from deskhand.core.events import Event, MessageAdded, Notice, Retrying, ToolStarted
+from deskhand.core.messages import Message, Text
 from deskhand.runtime.wording import describe_call, describe_usage
 from deskhand.store.gptme_format import flatten
 from deskhand.store.ledger import Totals
@@ -46,33 +46,31 @@ class JsonPrinter:
 
 
 class PlainPrinter:
-    """The model's words on stdout as they come; what it does on stderr."""
+    """The model's words on stdout, and what it does on stderr.
 
-    def __init__(self) -> None:
-        self._mid_line = False
+    A pipe cannot take back an attempt that breaks off, so a reply is printed once it is whole.
+    """
 
     def show(self, event: Event) -> None:
         match event:
-            case TextDelta(text) if text:
-                click.echo(text, nl=False, color=True)  # a pipe gets the text as it is
-                self._mid_line = not text.endswith("\n")
             case MessageAdded(message):
-                self.close()
                 self._added(message)
             case ToolStarted(call):
                 _aside(f"> {describe_call(call)}")
             case Notice(text):
                 _aside(text)
             case Retrying():
-                self.close()
                 _aside(retry_notice(event))
 
     def close(self) -> None:
-        if self._mid_line:
-            self._mid_line = False
-            click.echo()
+        pass
 
     def _added(self, message: Message) -> None:
+        words = "".join(part.text for part in message.parts if isinstance(part, Text)).removesuffix("\n")
+        if message.stop in ("failed", "interrupted"):
+            _aside(words)
+        elif message.role == "assistant" and words.strip():
+            click.echo(words, color=True)  # a pipe gets the text as it is
         if message.usage:
             _aside(f"[{describe_usage(Totals.of(message.usage))}]")
         for result in message.results:

@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeVar
 
 from deskhand.core.cancel import Cancel, relay
 from deskhand.core.draft import Draft
-from deskhand.core.errors import Fault, ProviderError
+from deskhand.core.errors import Cancelled, Fault, ProviderError
 from deskhand.core.events import CallDelta, Event, GenerationStarted, ReasoningDelta, Retrying, TextDelta
 from deskhand.core.messages import Message, Usage, count_tokens, said
 from deskhand.core.model import Chunk, Model, Prompt
@@ -39,6 +40,7 @@ class Caller:
         self, prompt: Prompt, cancel: Cancel, keep: Callable[[Draft], None] = lambda draft: None
     ) -> Generator[Event, None, Message]:
         """Stream one reply. If it ends early for good, `keep` gets what had arrived."""
+        spoken = Draft(self.model.info.name)  # the latest attempt that had got anywhere
         for attempt in count():
             draft = Draft(self.model.info.name)
             try:
@@ -47,11 +49,13 @@ class Caller:
             except BaseException as error:
                 if partial := draft.partial("failed"):
                     self._billed(prompt, partial)
+                    spoken = draft if partial.text or not spoken.partial("failed") else spoken
                 delay = self._delay(error, attempt)
                 if delay is None:
-                    keep(draft)
+                    keep(spoken)
                     raise
                 yield Retrying(str(error), delay)
+            with suppress(Cancelled):  # the next attempt raises it, where the partial reply is kept
                 cancel.sleep(delay)
         raise AssertionError("unreachable")
 

@@ -174,12 +174,12 @@ def test_with_no_model_it_says_what_to_do(deskhand, monkeypatch):
 
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_signal_keeps_the_partial_reply_and_exits_with_128_plus_its_number(start, model, runtime, name):
+def test_a_signal_keeps_the_partial_reply_and_exits_with_128_plus_its_number(terminal, model, runtime, name):
     model.script(say("Once upon a time", after=2, stall=True))
-    process = start("-n", "--name", "tale", "tell")
-    assert process.stdout.read(7) == "Once up"
-    process.send_signal(getattr(signal, name))
-    assert process.wait() == 128 + getattr(signal, name)
+    run = terminal("-n", "--name", "tale", "tell")
+    run.see("Once up")
+    run.process.kill(getattr(signal, name))
+    assert run.wait() == 128 + getattr(signal, name)
     last = runtime.conversations.messages(runtime.conversations.get("tale"))[-1]
     assert (last.text, last.stop) == ("Once up", "interrupted")
 
@@ -267,3 +267,11 @@ def test_a_filtered_reply_exits_with_1(deskhand, model):
     model.script(say("", frames=[delta("content_filter"), sse("[DONE]")]))
     assert "content policy" in deskhand("-n", "hi", status=1).stderr
     assert len(model.requests) == 1
+
+
+def test_a_pipe_gets_only_the_attempt_that_succeeded(deskhand, model):
+    model.script(say("Half an answer", after=2), say("Whole answer."))
+    assert deskhand("-n", "hi").stdout == "Whole answer.\n"
+    model.script(say("Half an answer", after=2), Refusal(400))
+    failed = deskhand("-n", "hi", status=1)
+    assert (failed.stdout, "Half an\n" in failed.stderr) == ("", True)

@@ -102,6 +102,15 @@ def test_an_interrupt_ends_the_wait_for_a_retry(open_agent, model):
     assert (event, len(model.requests)) == (RunEnded("interrupted"), 1)
 
 
+def test_an_interrupt_between_attempts_keeps_what_an_earlier_one_had_said(open_agent, model):
+    model.script(say("Half an answer", after=2), Refusal(429, headers={"Retry-After": "250"}))
+    agent = open_agent()
+    for event in agent.run("go"):
+        if isinstance(event, Retrying) and event.delay == 250:
+            agent.interrupt()
+    assert [(message.text, message.stop) for message in agent.messages] == [("go", None), ("Half an", "interrupted")]
+
+
 def test_delays_between_retries_grow(open_agent, model, monkeypatch):
     monkeypatch.setenv("DESKHAND_RETRY_DELAY", "0.01")
     model.script(*[Refusal(503)] * 3, say("Now."))
