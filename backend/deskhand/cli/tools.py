@@ -4,6 +4,7 @@ import click
 
 from deskhand.cli.text import json_option, print_json, print_table
 from deskhand.runtime import toolset
+from deskhand.runtime.references import check_references
 from deskhand.runtime.runtime import Runtime
 
 
@@ -13,6 +14,7 @@ from deskhand.runtime.runtime import Runtime
 def tools(as_json: bool) -> None:
     """List the tools. With --json, their parameters too."""
     with Runtime() as runtime:
+        check_references(runtime)
         settings = runtime.settings
     enabled = {tool.name for tool in toolset.select(settings.tools, settings)}
     if as_json:

@@ -24,6 +24,7 @@ from deskhand.runtime.changes import Changes
 from deskhand.runtime.instructions import Instructions
 from deskhand.runtime.models import Models
 from deskhand.runtime.options import Options, find_conversation, find_workspace
+from deskhand.runtime.references import check_references
 from deskhand.runtime.runtime import Runtime
 from deskhand.runtime.titles import Titler, first_words
 from deskhand.runtime.trust import untrusted_warning
@@ -70,6 +71,7 @@ class Agent:
         self._tool_format: ToolFormat = options.get("tool_format") or stored.get("tool_format") or settings.tool_format
         self._bench = Workbench(self.runtime, self.workspace)
         profile = options.get("profile") or stored.get("profile") or settings.profile
+        check_references(self.runtime, profile, options.get("extra_tools", ()))
         planning = options.get("plan") or stored.get("planning", False)
         self._warden = Warden(
             self.runtime, self._bench, lambda: self.chat, profile, planning, options.get("approve", False)

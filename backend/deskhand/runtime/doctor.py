@@ -10,13 +10,13 @@ from typing import Literal
 from deskhand.core.cancel import Cancel
 from deskhand.core.errors import DeskhandError, explain
 from deskhand.providers.discovery import served_models
+from deskhand.runtime.references import check_references
 from deskhand.runtime.runtime import Runtime
 from deskhand.runtime.trust import untrusted_warning
 from deskhand.runtime.warden import describe_sandbox
 from deskhand.runtime.workbench import Workbench
 from deskhand.safety.confining import confinement
 from deskhand.safety.places import Places
-from deskhand.safety.profiles import find_profile
 from deskhand.safety.rulebook import Rulebook
 from deskhand.settings.project import config_files
 from deskhand.system.lazy import load
@@ -57,7 +57,7 @@ def examine(folder: Path) -> Iterator[Finding]:
 
 
 def _config(runtime: Runtime, folder: Path) -> str:
-    find_profile(runtime.settings.profile, runtime.settings)
+    check_references(runtime)
     if warnings := untrusted_warning(runtime):
         raise _Warning(*warnings)
     own = str(runtime.home.config) + ("" if runtime.home.config.exists() else " (none yet; defaults apply)")

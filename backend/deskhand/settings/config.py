@@ -29,6 +29,12 @@ def _no_key(value: object) -> None:
     raise ValueError("keys are not kept in config. Set api_key_env, or run `deskhand login NAME`")
 
 
+def _share_or_tokens(value: float) -> float:
+    if 1 < value < 1000:
+        raise ValueError("must be a share of the window, such as 0.8 for 80%, or a number of tokens from 1000 up")
+    return value
+
+
 class ProviderSettings(Section):
     """A further endpoint, or, under a built-in vendor's name, changes to that vendor."""
 
@@ -70,7 +76,7 @@ class Settings(Section):
     temperature: float | None = Field(None, ge=0, le=2)
     max_steps: PositiveInt | None = None
     max_cost: PositiveFloat | None = None
-    compact_at: PositiveFloat = 0.8
+    compact_at: Annotated[PositiveFloat, AfterValidator(_share_or_tokens)] = 0.8
     retries: int = Field(4, ge=0)
     retry_delay: float = Field(1, ge=0)
     stream_timeout: PositiveFloat = 300
@@ -98,7 +104,13 @@ def load_settings(path: Path, folder_own: Settings | None = None) -> Settings:
         values[key] = values.get(key, {}) | value if isinstance(value, dict) else value
     variables = {name: f"DESKHAND_{name.upper()}" for name in Settings.model_fields}
     overrides = {name: os.environ[variable] for name, variable in variables.items() if os.environ.get(variable)}
-    return validate(Settings, values | overrides, lambda key: variables[key] if key in overrides else path)
+    return validate(Settings, values | overrides, lambda key: source_of(key, path))
+
+
+def source_of(key: str, path: Path) -> str:
+    """Where a setting came from: its variable if that is set, else the file."""
+    variable = f"DESKHAND_{key.upper()}"
+    return variable if os.environ.get(variable) else str(path)
 
 
 def edit_config(path: Path, change: Callable[[MutableMapping[str, Any]], object]) -> None:

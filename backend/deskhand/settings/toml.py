@@ -2,9 +2,9 @@
 
 import difflib
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -45,6 +45,15 @@ def validate(model: type[M], values: Mapping[str, Any], source_of: Callable[[str
         problem = error.errors()[0]
     key, text = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
-        near = difflib.get_close_matches(key, model.model_fields, n=1)
+        near = difflib.get_close_matches(str(problem["loc"][-1]), _table(model, problem["loc"][:-1]).model_fields, n=1)
         text = "no such setting" + (f"; did you mean {near[0]}?" if near else "")
     raise InputError(f"{source_of(str(problem['loc'][0]))}: {key}: {text}")
+
+
+def _table(model: type[BaseModel], keys: Sequence[int | str]) -> type[BaseModel]:
+    """The model of the table that some keys lead to."""
+    for key in keys:
+        if field := model.model_fields.get(str(key)):
+            kinds = (field.annotation, *get_args(field.annotation))
+            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+    return model

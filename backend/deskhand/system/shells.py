@@ -56,7 +56,7 @@ def find_shell(chosen: str | None = None) -> ShellProgram:
     if Path(path).stem.lower().startswith(("pwsh", "powershell")):
         return PowerShell(path)
     if not Path(path).stem.startswith("bash"):
-        raise InputError(f"shell: {chosen} is not supported. Choose bash, pwsh or powershell.")
+        raise InputError(f"{chosen} is not supported. Choose bash, pwsh or powershell.")
     return Bash(path)
 
 

@@ -11,23 +11,33 @@ from deskhand import InputError, Runtime
         ("[[providers]]\nname = 'x'\nbase_url = 'x.com'", "providers.0.base_url: must be an address"),
         ("[[providers]]\nname = 'x'\napi_key = 'sk-secret'", "providers.0.api_key: keys are not kept in config"),
         ("[models.'a/b']\ncontext = 5", "models.a/b.context"),
+        ("[[providers]]\nname = 'x'\nbase_ur = 'x'", "providers.0.base_ur: no such setting; did you mean base_url?"),
+        ("[undo]\nday = 1", "undo.day: no such setting; did you mean days?"),
+        ("compact_at = 80", "compact_at: must be a share of the window, such as 0.8"),
+        ("model = 'gpt-4o'", "model: There is no vendor 'gpt-4o'"),
+        ("title_model = 'mini'", "title_model: There is no vendor 'mini'"),
+        ("tools = ['browser']", "tools: There is no tool 'browser'"),
+        ("profile = 'mine'", "profile: There is no profile 'mine'"),
+        ("[profiles.workspace]\ntools = 'browser'", "profiles.workspace.tools: There is no tool 'browser'"),
+        ("shell = 'no-such-shell'", "shell: no-such-shell was not found"),
         ("model = ", "not valid TOML"),
         ('shell = "C:\\Users\\me\\pwsh.exe"', "single quotes"),
     ],
 )
-def test_a_bad_config_names_its_file_and_key(configure, home, text, cause):
+def test_a_bad_config_names_its_file_and_key(open_agent, configure, home, text, cause):
     configure(text)
     with pytest.raises(InputError) as raised:
-        Runtime()
+        open_agent()
     assert str(raised.value).startswith(str(home / "config.toml"))
     assert cause in str(raised.value)
     assert "sk-secret" not in str(raised.value)
 
 
-def test_a_bad_variable_is_named(monkeypatch):
-    monkeypatch.setenv("DESKHAND_MAX_COST", "-1")
-    with pytest.raises(InputError, match=r"^DESKHAND_MAX_COST"):
-        Runtime()
+@pytest.mark.parametrize(("name", "value"), [("DESKHAND_MAX_COST", "-1"), ("DESKHAND_MODEL", "gpt-4o")])
+def test_a_bad_variable_is_named(open_agent, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(InputError, match=f"^{name}: "):
+        open_agent()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
