@@ -13,7 +13,7 @@ from deskhand.cli.exits import status_of
 from deskhand.cli.headless import run_chain
 from deskhand.cli.main import COMMANDS
 from deskhand.cli.printers import JsonPrinter, PlainPrinter, Printer
-from deskhand.core.errors import DeskhandError, InputError, explain
+from deskhand.core.errors import InputError, explain
 from deskhand.core.model import ToolFormat
 from deskhand.runtime.agent import Agent
 from deskhand.runtime.runtime import Runtime
@@ -79,8 +79,8 @@ def chat(
                 return run_chain(agent, turns or [prompts.Turn()], _printer(as_json))
             finally:
                 _print_exit_stats(agent)
-    except DeskhandError as error:
-        if as_json:
+    except Exception as error:
+        if as_json and not isinstance(error, BrokenPipeError):
             click.echo(json.dumps({"type": "error", "error": explain(error), "exit_code": status_of(error)}))
         raise
 

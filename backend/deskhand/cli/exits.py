@@ -10,6 +10,8 @@ import click
 
 from deskhand.cli.text import printable
 from deskhand.core.errors import DeskhandError, Fault, InputError, ProviderError, explain
+from deskhand.settings.paths import Home
+from deskhand.system.log import log_to
 from deskhand.system.signals import BROKEN_PIPE
 
 FAILED, BAD_INPUT, TRY_LATER, NO_ACCESS, NO_MODEL = 1, 2, 75, 76, 77
@@ -46,8 +48,22 @@ def run(command: click.Command, name: str, args: list[str]) -> int:
         ):  # the same, on Windows
             click.echo(printable(explain(error)), err=True)
         status = status_of(error)
+    except Exception as error:  # noqa: BLE001 (the last resort)
+        _report_unexpected(error)
+        status = FAILED
     logging.shutdown()
     with suppress(OSError, ValueError):
         sys.stdout.flush()
         sys.stderr.flush()
     return int(status)
+
+
+def _report_unexpected(error: Exception) -> None:
+    line = f"Deskhand failed unexpectedly: {' '.join(explain(error).split())[:500]}"
+    with suppress(OSError, RuntimeError):  # finding the data folder may be what failed
+        home = Home.find()
+        home.create()
+        log_to(home.log)
+        logging.getLogger(__name__).error("A command failed unexpectedly", exc_info=error)
+        line += f" (details are in {home.log})"
+    click.echo(printable(line), err=True)

@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 
 from deskhand.core.errors import InputError
 from deskhand.core.hooks import Hooks
+from deskhand.core.messages import well_formed
 from deskhand.core.model import ToolFormat
 from deskhand.core.tool import Tool
 from deskhand.runtime.runtime import Runtime
@@ -50,4 +51,6 @@ def find_workspace(options: Options, record: Record | None) -> Path:
     folder = real(os.path.expanduser(chosen or (record.workspace if record else Path.cwd())))
     if not folder.is_dir():
         raise InputError(f"The workspace {folder} is not a folder." + ("" if chosen else " Choose another with -w."))
+    if (name := well_formed(str(folder))) != str(folder):
+        raise InputError(f"The workspace {name} has a name that is not valid UTF-8. Rename it, or choose another.")
     return folder

@@ -1,8 +1,6 @@
 """What all agents in a process share: the data folder, settings, store and providers."""
 
-import logging
 from copy import copy
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +16,7 @@ from deskhand.store.lease import lease
 from deskhand.store.ledger import Ledger
 from deskhand.store.permissions import Permissions
 from deskhand.system.blobs import Blobs
+from deskhand.system.log import log_to
 from deskhand.undo.journal import Journal
 
 
@@ -58,8 +57,7 @@ class Runtime:
         self.providers = Providers(self.settings, self.secrets)
 
     def log_to_file(self) -> None:
-        handler = RotatingFileHandler(self.home.log, maxBytes=2_000_000, backupCount=2, encoding="utf-8", delay=True)
-        logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+        log_to(self.home.log)
 
     def delete(self, record: Record) -> None:
         """Refuses a conversation that is running."""

@@ -16,6 +16,7 @@ from deskhand.system.disk import write_atomically
 from deskhand.system.lazy import load
 
 WireProtocol = Literal["chat", "responses", "anthropic", "ollama", "bedrock"]
+Seconds = Annotated[float, Field(ge=0, le=1_000_000)]  # far longer waits overflow the system's timers
 
 
 def check_url(url: str) -> str:
@@ -78,11 +79,11 @@ class Settings(Section):
     max_cost: PositiveFloat | None = None
     compact_at: Annotated[PositiveFloat, AfterValidator(_share_or_tokens)] = 0.8
     retries: int = Field(4, ge=0)
-    retry_delay: float = Field(1, ge=0)
-    stream_timeout: PositiveFloat = 300
+    retry_delay: Seconds = 1
+    stream_timeout: Seconds = Field(300, gt=0)
     shell: str | None = None
-    command_timeout: PositiveFloat = 120
-    stdin_wait: float = Field(3, ge=0)
+    command_timeout: Seconds = Field(120, gt=0)
+    stdin_wait: Seconds = 3
     titles: bool = True
     exit_stats: bool = False
     profile: str = "workspace"

@@ -275,3 +275,20 @@ def test_a_pipe_gets_only_the_attempt_that_succeeded(deskhand, model):
     model.script(say("Half an answer", after=2), Refusal(400))
     failed = deskhand("-n", "hi", status=1)
     assert (failed.stdout, "Half an\n" in failed.stderr) == ("", True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_workspace_whose_name_is_not_utf8_is_refused(deskhand, workspace):
+    (folder := workspace / "caf\udce9").mkdir()
+    (line,) = deskhand("-n", "-w", folder, "hi", status=2).stderr.splitlines()
+    assert "not valid UTF-8" in line
+
+
+def test_an_unexpected_failure_is_one_line_and_its_traceback_is_logged(deskhand, home, tmp_path, monkeypatch):
+    (tmp_path / "openai.py").write_text("raise RuntimeError('a broken\\ninstall')", encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    done = deskhand("-n", "--output-format", "json", "hi", status=1)
+    log = home / "deskhand.log"
+    assert done.stderr == f"Deskhand failed unexpectedly: RuntimeError: a broken install (details are in {log})\n"
+    assert lines(done)[-1]["type"] == "error"
+    assert "Traceback" in log.read_text(encoding="utf-8")

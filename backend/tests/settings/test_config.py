@@ -20,6 +20,8 @@ from deskhand import InputError, Runtime
         ("profile = 'mine'", "profile: There is no profile 'mine'"),
         ("[profiles.workspace]\ntools = 'browser'", "profiles.workspace.tools: There is no tool 'browser'"),
         ("shell = 'no-such-shell'", "shell: no-such-shell was not found"),
+        ("stream_timeout = 1e30", "stream_timeout: Input should be less than or equal to 1000000"),
+        ("stdin_wait = inf", "stdin_wait: Input should be less than or equal to 1000000"),
         ("model = ", "not valid TOML"),
         ('shell = "C:\\Users\\me\\pwsh.exe"', "single quotes"),
     ],
