@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +13,7 @@ import click
 
 from deskhand.core.errors import InputError
 from deskhand.runtime.attachments import MAX_TEXT_BYTES, Attachment
+from deskhand.system.blobs import is_image
 from deskhand.system.encoding import NotText, TextFile
 
 _TOO_LARGE = f"is over the {MAX_TEXT_BYTES // 10**6} MB limit. Save it to a file, and name that in the prompt."
@@ -36,8 +38,17 @@ def gather(arguments: Sequence[str], prompt_file: Path | None, workspace: Path, 
         turns[0].text = f"{_prompt_text(prompt_file)}\n\n{turns[0].text}".strip()
     if piped := _piped(stdin_wait if turns else None):
         turns = turns or [Turn()]
-        turns[0].files.append(Attachment("stdin", piped))
+        if not turns[0].text and (request := _as_text(piped)):
+            turns[0].text = request
+        else:
+            turns[0].files.append(Attachment("stdin", piped))
     return turns
+
+
+def _as_text(data: bytes) -> str:
+    with suppress(NotText):
+        return "" if is_image(data) else TextFile.decode(data).text.strip()
+    return ""
 
 
 def _file(argument: str, workspace: Path) -> Path | None:

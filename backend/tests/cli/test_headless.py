@@ -67,6 +67,13 @@ def test_a_prompt_file_is_the_prompt(deskhand, model, workspace):
     assert model.requests[0].messages[1]["content"] == "Do it.\nWell."
 
 
+def test_with_no_other_prompt_piped_text_is_the_request(deskhand, model, runtime):
+    model.script(say("Done."))
+    deskhand("-n", "--name", "c", stdin="Tidy my notes.\n")
+    assert model.requests[0].messages[1]["content"] == "Tidy my notes."
+    assert runtime.conversations.get("c").title == "Tidy my notes."
+
+
 def test_a_pipe_that_stays_silent_does_not_hang_the_run(start, model, monkeypatch):
     monkeypatch.setenv("DESKHAND_STDIN_WAIT", "0.1")
     model.script(say("Hello."))
