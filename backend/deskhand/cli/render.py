@@ -1,11 +1,14 @@
 """How each kind of thing looks in a terminal."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
+from markdown_it import MarkdownIt
 from pydantic_core import from_json
-from rich.console import Group, RenderableType
-from rich.markdown import Markdown
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.markdown import Markdown, TableElement
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from deskhand.cli.text import printable
@@ -24,9 +27,31 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+class _FoldingTable(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
+class _Markdown(Markdown):
+    elements: ClassVar = {**Markdown.elements, "table_open": _FoldingTable}
+
+
+def markdown_parser() -> MarkdownIt:
+    """HTML and link definitions stay text, as they would otherwise be left out."""
+    return MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable("reference")
+
+
+_PARSER = markdown_parser()
+
+
 def markdown(text: str) -> Markdown:
     # Without hyperlinks a link's address is printed, so its text cannot disguise it.
-    return Markdown(printable(text), code_theme="ansi_dark", inline_code_theme="ansi_dark", hyperlinks=False)
+    shown = _Markdown("", code_theme="ansi_dark", inline_code_theme="ansi_dark", hyperlinks=False)
+    shown.parsed = _PARSER.parse(printable(text))
+    return shown
 
 
 def diff(text: str, most: int | None = None) -> Text:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from markdown_it import MarkdownIt
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.padding import Padding
@@ -29,7 +28,7 @@ from deskhand.core.requests import ApprovalNeeded, Question
 from deskhand.runtime.wording import describe_usage
 from deskhand.store.ledger import Totals
 
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+_BLOCKS = render.markdown_parser().disable("inline")
 _TAIL_CHARACTERS = 1500
 
 

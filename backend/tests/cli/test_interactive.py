@@ -120,3 +120,12 @@ def test_a_headless_run_in_a_terminal_is_rendered(terminal, model):
     assert chat.wait() == 0
     assert "+new" in chat.text
     assert "Saved it." in chat.text
+
+
+def test_tags_link_definitions_and_wide_cells_are_shown_whole(terminal, model):
+    prose = ["Use Vec<String> or <div> tags.", "<details>Hidden words</details>", "[1]: https://example.com/a"]
+    model.script(say("\n\n".join([*prose, f"| a | b |\n|---|---|\n| {'Q' * 150} | {'Z' * 150} |"])))
+    chat = terminal("-n", "show")
+    assert chat.wait() == 0
+    assert [line for line in prose if line not in chat.text] == []
+    assert (chat.text.count("Q"), chat.text.count("Z")) == (150, 150)
