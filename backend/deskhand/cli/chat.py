@@ -1,6 +1,7 @@
 """The main command: run prompts, and chat."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any, get_args
@@ -63,6 +64,11 @@ def chat(
     """
     as_json = output_format == "json"
     attended = not (non_interactive or as_json) and sys.stdout.isatty()
+    if attended and os.environ.get("TERM", "").lower() in ("dumb", "unknown"):
+        raise InputError(
+            f"The chat needs a terminal that can move its cursor, and TERM is {os.environ['TERM']}. "
+            'Use deskhand -n "PROMPT", and deskhand -n -r "PROMPT" to go on.'
+        )
     approve: Approve = no_confirm or ("routine" if non_interactive else False)
     try:
         with (

@@ -129,3 +129,12 @@ def test_tags_link_definitions_and_wide_cells_are_shown_whole(terminal, model):
     assert chat.wait() == 0
     assert [line for line in prose if line not in chat.text] == []
     assert (chat.text.count("Q"), chat.text.count("Z")) == (150, 150)
+
+
+def test_a_dumb_terminal_is_pointed_to_the_mode_that_works_there(terminal, model, monkeypatch):
+    monkeypatch.setenv("TERM", "dumb")
+    model.script(say("Hello."))
+    chat = terminal("hi")
+    assert (chat.wait(), "deskhand -n" in chat.text) == (2, True)
+    run = terminal("-n", "hi")
+    assert (run.wait(), "Hello." in run.text) == (0, True)
