@@ -1,5 +1,6 @@
 """Tab completion for slash commands, their arguments, and @files."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
@@ -7,8 +8,11 @@ from prompt_toolkit.document import Document
 
 from deskhand.providers import catalogue
 from deskhand.runtime.agent import Agent
+from deskhand.runtime.attachments import mention_of
 from deskhand.runtime.commands import COMMANDS
 from deskhand.safety.profiles import profiles
+
+_OPEN_MENTION = re.compile(r'(?<!\S)@(?:"[^"\n]*|[^\s"]*)\Z')
 
 
 class ChatCompleter(Completer):
@@ -24,8 +28,19 @@ class ChatCompleter(Completer):
                 yield Completion(f"/{name}", -len(word), display_meta=summaries[name])
         elif choices := self._arguments(typed.removesuffix(word).strip()):
             yield from (Completion(choice, -len(word)) for choice in choices if word in choice)
-        elif word.startswith("@") or (word and complete_event.completion_requested):
-            yield from self._paths.get_completions(Document(word.removeprefix("@")), complete_event)
+        elif mention := _OPEN_MENTION.search(typed):
+            yield from self._mentions(mention[0], complete_event)
+        elif word and complete_event.completion_requested:
+            yield from self._paths.get_completions(Document(word), complete_event)
+
+    def _mentions(self, typed: str, event: CompleteEvent) -> Iterator[Completion]:
+        start = typed.removeprefix("@").removeprefix('"')
+        for found in self._paths.get_completions(Document(start), event):
+            if found.display_text.endswith("/"):  # a folder's quote stays open, for the rest of the path
+                text = mention_of(f"{start}{found.text}/").removesuffix('"')
+            else:
+                text = mention_of(start + found.text)
+            yield Completion(text, -len(typed), found.display)
 
     def _arguments(self, command: str) -> Iterable[str]:
         if command == "/branch":

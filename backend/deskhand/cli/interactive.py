@@ -25,6 +25,7 @@ from deskhand.core.events import Event, RunEnded
 from deskhand.core.requests import ApprovalNeeded, Question
 from deskhand.runtime import commands
 from deskhand.runtime.agent import Agent
+from deskhand.runtime.attachments import missed_mentions
 from deskhand.runtime.wording import describe_usage
 from deskhand.system.signals import on_stop_signals
 
@@ -105,6 +106,8 @@ class _Chat:
             except (DeskhandError, OSError) as error:
                 self._print(render.plain(explain(error), "red"))
             else:
+                for warning in missed_mentions(text, self._agent.workspace):
+                    self._print(render.plain(warning))
                 self._print(render.plain("Your message will be read after this step.", "dim"))
                 self._turns.put(Turn())  # in case the run ends first
         elif text.strip():

@@ -19,7 +19,7 @@ from deskhand.core.tool import Tool
 from deskhand.core.toolbox import Toolbox
 from deskhand.providers.text_calls import TextCalls
 from deskhand.runtime import toolset
-from deskhand.runtime.attachments import Files, compose
+from deskhand.runtime.attachments import Files, compose, missed_mentions
 from deskhand.runtime.changes import Changes
 from deskhand.runtime.instructions import Instructions
 from deskhand.runtime.models import Models
@@ -274,6 +274,7 @@ class Agent:
         yield from map(MessageAdded, self.chat.take_inbox())
         if message:
             yield MessageAdded(self.chat.commit(message))
+            yield from map(Notice, missed_mentions(message.text, self.workspace))
         requests = [message.text for message in self.chat.messages if message.role == "user"] or [""]
         self._bench.recorder.begin_turn(self.chat.record.key, first_words(requests[-1]))
         if not self.chat.record.title:

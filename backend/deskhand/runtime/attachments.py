@@ -14,6 +14,7 @@ from deskhand.tools.outputs import Outputs
 from deskhand.tools.workspace import Workspace
 
 MAX_TEXT_BYTES = 10_000_000
+_PUNCTUATION = ".,;:!?)"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,21 @@ def compose(
 
 def mentioned(text: str, workspace: Path) -> list[Attachment]:
     """The files that a message names as @notes.txt or @"my notes.txt"."""
-    names = [quoted or bare.rstrip(".,;:!?)") for quoted, bare in re.findall(r'(?<!\S)@(?:"([^"]+)"|(\S+))', text)]
-    paths = {name: workspace / os.path.expanduser(name) for name in names}
-    return [Attachment.read(path, name) for name, path in paths.items() if os.path.isfile(path)]
+    return [Attachment.read(path, name) for name, path in _mentions(text, workspace).items() if os.path.isfile(path)]
+
+
+def mention_of(name: str) -> str:
+    return f'@"{name}"' if re.search(r"\s", name) or name != name.rstrip(_PUNCTUATION) else f"@{name}"
+
+
+def missed_mentions(text: str, workspace: Path) -> list[str]:
+    """A warning, if the text mentions what is not there. In code, an @ is more likely a decorator."""
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
+    missed = [mention_of(name) for name, path in _mentions(prose, workspace).items() if not os.path.exists(path)]
+    advice = 'Write a name with spaces as @"my notes.txt".'
+    return [f"Nothing was attached for {', '.join(missed[:5])}: there is no such file. {advice}"] if missed else []
+
+
+def _mentions(text: str, workspace: Path) -> dict[str, Path]:
+    names = [quoted or bare.rstrip(_PUNCTUATION) for quoted, bare in re.findall(r'(?<!\S)@(?:"([^"]+)"|(\S+))', text)]
+    return {name: workspace / os.path.expanduser(name) for name in names if name}

@@ -138,3 +138,19 @@ def test_a_dumb_terminal_is_pointed_to_the_mode_that_works_there(terminal, model
     assert (chat.wait(), "deskhand -n" in chat.text) == (2, True)
     run = terminal("-n", "hi")
     assert (run.wait(), "Hello." in run.text) == (0, True)
+
+
+def test_a_completed_name_with_spaces_attaches_and_a_wrong_one_is_pointed_out(terminal, model, workspace):
+    (workspace / "my files").mkdir()
+    (workspace / "my files" / "old notes.txt").write_text("milk", encoding="utf-8")
+    model.script(say("Seen."))
+    chat = terminal()
+    chat.see("❯")
+    chat.type(f"@absent.txt `a @b` @my{TAB}")
+    chat.see('@"my files/')
+    chat.type(f"old n{TAB}")
+    chat.see('@"my files/old notes.txt"')
+    chat.type(ENTER)
+    chat.see("Seen.")
+    assert model.requests[0].messages[1]["content"].endswith("```my files/old notes.txt\nmilk\n```")
+    assert "Nothing was attached for @absent.txt: " in chat.text
