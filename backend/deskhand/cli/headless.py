@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import takewhile
 
 from deskhand.cli.printers import Printer
 from deskhand.cli.prompts import Turn
@@ -30,7 +31,7 @@ def run_chain(agent: Agent, turns: Sequence[Turn], printer: Printer) -> int:
 
     on_stop_signals(stop)
     with closing(printer):
-        for turn in turns:
+        for turn in takewhile(lambda turn: not commands.is_exit(turn.text), turns):
             for event in start(agent, turn):
                 if received:
                     agent.interrupt()  # the signal may have come between two runs

@@ -94,12 +94,14 @@ class _Chat:
         self._print("")
 
     def _submit(self, text: str) -> None:
-        if dialog := self._dialog:
-            if (said := dialog.take(text)) is not None:
+        if commands.is_exit(text):
+            self._leave()
+        elif dialog := self._dialog:
+            if commands.is_known(text) and not dialog.is_secret:
+                self._print(render.plain("Answer first, or stop the run with Ctrl+C.", "dim"))
+            elif (said := dialog.take(text)) is not None:
                 self._print(render.plain(f"  {said}", "cyan"))
                 self._restore_draft()
-        elif text.strip() in ("/exit", "/quit"):
-            self._session.app.exit(result="")
         elif self._busy.is_set() and text.strip() and not commands.is_command(text):
             try:
                 self._agent.send(text)
@@ -122,12 +124,18 @@ class _Chat:
 
     def _signalled(self, number: int) -> None:
         self._status = 128 + number
+        self._leave()
+
+    def _leave(self) -> None:
         if loop := self._session.app.loop:
             loop.call_soon_threadsafe(lambda: self._session.app.is_done or self._session.app.exit(result=""))
 
     def _work(self) -> None:
         threading.Thread(target=self._agent.prepare, daemon=True).start()
         while (turn := self._turns.get()) is not None:
+            if commands.is_exit(turn.text):
+                self._leave()
+                return
             try:
                 if turn.text or turn.files or self._agent.chat.has_mail():
                     self._busy.set()

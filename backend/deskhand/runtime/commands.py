@@ -23,6 +23,15 @@ def is_command(text: str) -> bool:
     return word.startswith("/") and name.isalpha() and (name in COMMANDS or not Path(word).exists())
 
 
+def is_exit(text: str) -> bool:
+    """Leaving is up to the front end."""
+    return text.split()[:1] in (["/exit"], ["/quit"])
+
+
+def is_known(text: str) -> bool:
+    return is_command(text) and text.split()[0][1:] in {*COMMANDS, *_ALIASES}
+
+
 def execute(agent: Agent, line: str) -> Iterator[Event]:
     word, *rest = line.split(maxsplit=1)
     name = _ALIASES.get(word[1:], word[1:])

@@ -154,3 +154,22 @@ def test_a_completed_name_with_spaces_attaches_and_a_wrong_one_is_pointed_out(te
     chat.see("Seen.")
     assert model.requests[0].messages[1]["content"].endswith("```my files/old notes.txt\nmilk\n```")
     assert "Nothing was attached for @absent.txt: " in chat.text
+
+
+def test_exit_ends_a_chain(terminal, deskhand, model):
+    model.script(say("One."), say("Two."))
+    assert terminal("hi", "-", "/exit", "-", "more").wait() == 0
+    assert terminal("/exit").wait() == 0
+    assert deskhand("-n", "hi", "-", "/exit", "-", "more").stdout == "Two.\n"
+    assert len(model.requests) == 2
+
+
+def test_at_an_approval_a_command_is_no_answer_and_exit_leaves(terminal, model, workspace):
+    model.script(call("save", path="../a.txt", content="x"))
+    chat = terminal("save it")
+    chat.see("y  allow once")
+    chat.type("/help" + ENTER)
+    chat.see("Answer first")
+    chat.type("/exit" + ENTER)
+    assert chat.wait() == 0
+    assert (len(model.requests), (workspace.parent / "a.txt").exists()) == (1, False)
