@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Protocol
@@ -14,6 +14,7 @@ from typing import IO, Any, Protocol
 import psutil
 
 _MARK = "DESKHAND_PROCESS_TREE"
+_OWN_MARK = uuid.uuid4().hex  # on every tree that this process starts
 
 if sys.platform == "win32":
     from deskhand.system.windows_jobs import CREATE_SUSPENDED, Job
@@ -37,31 +38,54 @@ else:
     _OPTIONS: dict[str, Any] = {"start_new_session": True}
 
     class _Watchdog:
-        """A tiny shell that holds our list of process groups, and kills them when its pipe from us closes."""
+        """A tiny shell that holds our list of process groups, and kills them when its pipe from us closes.
 
-        SCRIPT = 'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done'
+        If we left trees behind, it first stops the groups and has Python look for what got out of them.
+        """
+
+        SCRIPT = """
+            while read -r any list; do left=$any groups=$list; done
+            for group in $groups; do kill -STOP "-$group"; done
+            [ "$left" = 0 ] || "$@"
+            for group in $groups; do kill -9 "-$group"; done
+        """
 
         def __init__(self) -> None:
             self._lock = threading.Lock()
             self._groups: set[int] = set()
+            self._marks: set[str] = set()
             self._shell: subprocess.Popen[bytes] | None = None
 
-        def update(self, group: int, *, watched: bool) -> None:
+        def watch(self, group: int, mark: str) -> None:
             with self._lock:
-                self._groups = self._groups | {group} if watched else self._groups - {group}
-                if self._shell is None or self._shell.poll() is not None:
-                    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **_OPTIONS}
-                    command = ["/bin/sh", "-c", self.SCRIPT]
-                    self._shell = subprocess.Popen(command, 0, stdin=subprocess.PIPE, cwd="/", env={}, **quiet)
-                assert self._shell.stdin
-                self._shell.stdin.write(" ".join(map(str, self._groups)).encode() + b"\n")
+                self._groups.add(group)
+                self._marks.add(mark)
+                self._tell()
+
+        def forget(self, *, groups: Iterable[int] = (), marks: Iterable[str] = ()) -> None:
+            with self._lock:
+                self._groups.difference_update(groups)
+                self._marks.difference_update(marks)
+                self._tell()
+
+        def _tell(self) -> None:
+            if self._shell is None and not self._marks:
+                return
+            if self._shell is None or self._shell.poll() is not None:
+                quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **_OPTIONS}
+                sweep = [sys.executable, "-P", "-m", "deskhand.system.sweep", _OWN_MARK]
+                command = ["/bin/sh", "-c", self.SCRIPT, "sh", *sweep]
+                env = {name: os.environ[name] for name in ("PYTHONPATH", "TMPDIR", "TEMP", "TMP") if name in os.environ}
+                self._shell = subprocess.Popen(command, 0, stdin=subprocess.PIPE, cwd="/", env=env, **quiet)
+            assert self._shell.stdin
+            self._shell.stdin.write(" ".join(map(str, [len(self._marks), *self._groups])).encode() + b"\n")
 
     _watchdog = _Watchdog()
 
     class _Group:
         def __init__(self, pid: int, mark: str) -> None:
             self._id, self._mark = pid, mark
-            _watchdog.update(pid, watched=True)
+            _watchdog.watch(pid, mark)
 
         def is_empty(self) -> bool:
             try:
@@ -71,29 +95,43 @@ else:
             return False
 
         def kill(self) -> None:
-            strays: list[psutil.Process] = []
+            self._signal(signal.SIGSTOP)  # so that a script does not go on when its child is killed
             with suppress(psutil.Error):
-                strays = psutil.Process(self._id).children(recursive=True)
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._id, signal.SIGKILL)
-            for process in strays:
-                with suppress(psutil.Error):
-                    process.kill()
+                _kill_all(psutil.Process(self._id).children(recursive=True))
+            self._signal(signal.SIGKILL)
             end_marked({self._mark})
             self.release()
 
         def release(self) -> None:
-            _watchdog.update(self._id, watched=False)
+            _watchdog.forget(groups=[self._id])
+
+        def _signal(self, number: int) -> None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._id, number)
+
+
+def _kill_all(parents_first: list[psutil.Process]) -> None:
+    """Children go first: should we die midway, the watchdog can still find the rest through their parents."""
+    for process in parents_first:
+        with suppress(psutil.Error):
+            process.suspend()
+    for process in reversed(parents_first):
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def end_marked(marks: set[str]) -> None:
     """Kill daemons that left their process group and their parent. They still carry their tree's mark."""
     if sys.platform == "win32" or not marks:
         return  # nothing leaves a job object
+    doomed: list[psutil.Process] = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
             if marks.intersection(process.environ().get(_MARK, "").split()):
-                process.kill()
+                doomed += [process, *process.children(recursive=True)]  # a child may have cleared its variables
+    _kill_all(doomed)
+    if sys.platform != "win32":
+        _watchdog.forget(marks=marks)
 
 
 class Tree(Protocol):
@@ -121,7 +159,7 @@ class ProcessTree:
             command,
             bufsize=0,
             cwd=folder,
-            env={**env, _MARK: f"{os.environ.get(_MARK, '')} {self.mark}"},  # trees nest
+            env={**env, _MARK: f"{os.environ.get(_MARK, '')} {_OWN_MARK} {self.mark}"},  # trees nest
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,11 +11,10 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from deskhand.core.errors import ToolError
-from deskhand.system.disk import remove
-from deskhand.system.paths import real
 from deskhand.system.processes import ProcessTree, Tree, end_marked
 from deskhand.system.sandbox.choice import Sandbox
 from deskhand.system.sandbox.confinement import Confinement
+from deskhand.system.scratch import Scratch
 from deskhand.tools.outputs import Capture, Outputs
 
 MAX_LIVE_CHARACTERS = 200_000  # shown as they come; a flood would only drown the screen
@@ -109,14 +107,14 @@ class Children:
         self._secret_variables = secret_variables
         self._running: list[Child] = []
         self._marks: set[str] = set()
-        self._scratch: Path | None = None
+        self._scratch: Scratch | None = None
 
     @property
     def scratch(self) -> Path:
         """A private folder for scripts and state."""
-        if not (self._scratch and self._scratch.is_dir()):
-            self._scratch = real(tempfile.mkdtemp(prefix="deskhand-"))
-        return self._scratch
+        if not (self._scratch and self._scratch.path.is_dir()):
+            self._scratch = Scratch()
+        return self._scratch.path
 
     def scratch_for(self, permit: Permit) -> Path:
         return self.sandbox.temp if permit.confinement else self.scratch
@@ -154,8 +152,7 @@ class Children:
     def close(self) -> None:
         self.end_all()
         if self._scratch:
-            with suppress(OSError):
-                remove(self._scratch)
+            self._scratch.close()
 
     def _environment(self, *, confined: bool) -> dict[str, str]:
         env = {name: value for name, value in os.environ.items() if name not in self._secret_variables}

@@ -3,12 +3,14 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
 from deskhand import ToolOutput
+from deskhand.system.scratch import Scratch
 from deskhand.system.shells import PowerShell, without_nul
 from deskhand.tools.outputs import MAX_AGE_SECONDS, MAX_CHARACTERS, MAX_LOG_BYTES
 from tests.support.model import call, say
@@ -160,3 +162,36 @@ def test_redirecting_to_nul_leaves_no_file(use, shell, workspace):
     assert use("shell", command="Write-Error oops 2>nul; echo a > NUL; echo 'b >nul'").text == "b >nul"
     assert list(workspace.iterdir()) == []
     assert without_nul("echo a >null.txt >nul.txt") == "echo a >null.txt >nul.txt"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs setsid")
+@pytest.mark.parametrize("sandbox", ["auto", "landlock", "none"])
+def test_when_the_agent_is_killed_so_is_all_that_left_its_group(start, model, tmp_path, monkeypatch, sandbox):
+    (temp := tmp_path / "temp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temp))
+    monkeypatch.setenv("DESKHAND_SANDBOX", sandbox)
+    name = f"{tmp_path}-stray"
+    sleeper = f"bash -c 'exec -a {name} sleep 100'"
+    job = f"timeout 100 {sleeper} & setsid {sleeper} & env -i setsid {sleeper} & wait"
+    daemon = call("shell", command=f"setsid {sleeper} >/dev/null 2>&1 &")
+    model.script(daemon, call("shell", command=job, background=True), say("Waiting.", after=1, stall=True))
+    process = start("-n", "-y", "go")
+    assert model.stalled.wait(60)
+    wait_until(lambda: [p.info["cmdline"][0] for p in processes_with(name)].count(name) == 4)
+    assert list(temp.glob("deskhand-*"))
+    process.kill()
+    wait_until(lambda: not processes_with(name))
+    wait_until(lambda: not list(temp.glob("deskhand-*")))
+
+
+def test_a_scratch_folder_is_removed_once_its_owner_is_gone_and_not_before(use, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (tmp_path / "deskhand-notes").mkdir()
+    living = Scratch()
+    die = "import os; from deskhand.system.scratch import Scratch; print(Scratch().path, flush=True); os._exit(0)"
+    env = {**os.environ, "TMPDIR": str(tmp_path)}
+    stale = Path(subprocess.check_output([sys.executable, "-c", die], env=env, text=True).strip())
+    assert stale.exists()
+    use("shell", command="echo hi")
+    assert [path.exists() for path in (stale, living.path, tmp_path / "deskhand-notes")] == [False, True, True]
+    living.close()
