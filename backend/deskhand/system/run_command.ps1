@@ -17,6 +17,13 @@ if ($__saved = [IO.File]::ReadAllText("$__stem.state")) {
     foreach ($__ in $__saved.Variables.GetEnumerator()) { Set-Variable $__.Key $__.Value }
     foreach ($__ in $__saved.Functions.GetEnumerator()) { Set-Item "Function:$($__.Key)" $__.Value }
     foreach ($__ in $__saved.Environment.GetEnumerator()) { Set-Item "Env:$($__.Key)" $__.Value }
+    foreach ($__ in $__saved.Stack) {
+        if (Test-Path -LiteralPath $__) {
+            $__here = $PWD.Path
+            Set-Location -LiteralPath $__
+            Push-Location -LiteralPath $__here
+        }
+    }
 }
 
 $__succeeded = $true
@@ -27,7 +34,8 @@ try {
     $__succeeded = $false
     [Console]::Error.WriteLine($_.Exception.GetBaseException().Message)
 } finally {
-    $__saved = @{ Variables = @{}; Functions = @{}; Environment = @{} }
+    $__saved = @{ Variables = @{}; Functions = @{}; Environment = @{}; Stack = @() }
+    foreach ($__ in (Get-Location -Stack).ToArray()) { $__saved.Stack = @($__.Path) + $__saved.Stack }
     foreach ($__ in Get-Variable) {
         if ($__.Name -notin $__ownVariables -and $__.Name -notlike '__*') { $__saved.Variables[$__.Name] = $__.Value }
     }

@@ -20,6 +20,7 @@ _BASH_OWN = re.compile(
     rb"BASH.*|EPOCH.*|S?RANDOM|SECONDS|LINENO|PIPESTATUS|FUNCNAME|DIRSTACK|HISTCMD|SHELLOPTS|PWD|_"
     rb"|__deskhand.*|DESKHAND_SECRET_.*"
 )
+_BASH_USUAL = {b"braceexpand", b"hashall", b"interactive-comments"}
 # One variable in the output of `declare -p`. Before bash 5.2, a quoted value may span lines.
 _DECLARATION = re.compile(
     rb"""^(?:declare -\S+ )?(\w+)(?:\$'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\n])*+\n""",
@@ -30,7 +31,7 @@ _DECLARATION = re.compile(
 @dataclass(frozen=True)
 class State:
     folder: Path
-    saved: bytes = b""  # variables and functions, in the shell's own form
+    saved: bytes = b""  # variables, functions and options, in the shell's own form
 
 
 class ShellProgram(Protocol):
@@ -78,14 +79,23 @@ class Bash:
 
     def state_after(self, stem: Path) -> State | None:
         with suppress(OSError, ValueError):
-            folder, functions, dumped, end = read_left(stem.with_suffix(".after")).split(b"\0")
+            folder, options, settings, functions, dumped, end = read_left(stem.with_suffix(".after")).split(b"\0")
             before, after = _declarations(read_left(stem.with_suffix(".before"))), _declarations(dumped)
             # Only what differs from a fresh shell, so that each command still gets our own current variables.
             lines = [b"unset %b\n" % name for name in before.keys() - after.keys()]
             lines += [line for name, line in after.items() if before.get(name) != line]
             if end == b"end":
-                return State(Path(folder.decode(errors="surrogateescape")), b"".join([*lines, functions]))
+                # Settings go first: a function may need extglob to be read.
+                saved = b"".join([settings, _set_options(options), *lines, functions])
+                return State(Path(folder.decode(errors="surrogateescape")), saved)
         return None
+
+
+def _set_options(shellopts: bytes) -> bytes:
+    """The line that has the runner put `set -o` options back, just before the next command."""
+    on = set(shellopts.split(b":")) - {b"", b"onecmd", b"noexec"}  # with these, no command would run
+    flags = [b"-o " + name for name in sorted(on - _BASH_USUAL)] + [b"+o " + name for name in sorted(_BASH_USUAL - on)]
+    return b"__deskhand_options='builtin set %b; '\n" % b" ".join(flags) if flags else b""
 
 
 def _declarations(dumped: bytes) -> dict[bytes, bytes]:

@@ -58,6 +58,8 @@ class Shell:
             notes += ["[Interrupted by the user.]"]
         else:
             notes += [f"[Stopped after {timeout:g} seconds. Give a longer timeout, or run it in the background.]"]
+        if not finished and not permit.fresh:
+            notes += ["[Any change that it made to the shell's folder, variables or options was dropped.]"]
         text = "\n".join(filter(None, [child.capture.take().rstrip(), *notes]))
         return Output(text or "(No output.)", is_error=bool(status) or not finished)
 
@@ -100,7 +102,7 @@ def _runs(args: ShellArgs, session: Shell, workspace: Workspace) -> list[Effect]
 
 @tool(effects=_runs, body="command")
 def shell(args: ShellArgs, session: Shell, permit: Permit, progress: Progress, cancel: Cancel) -> Output:
-    """Run a command. The folder and variables carry over. It gets no input, so nothing interactive works."""
+    """Run a command. The folder, variables and options carry over. It gets no input, so nothing interactive works."""
     if not args.background:
         return session.run(args.command, permit, args.timeout or session.timeout, progress.write, cancel)
     number = session.start_job(args.command, permit)

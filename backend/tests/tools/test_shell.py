@@ -62,6 +62,37 @@ def test_awkward_bash_variables_carry_over(use):
     assert use("shell", command='echo "$a|$b|${list[1]}|$HOME|$r"').text == "x\ndeclare -x b=\"'\\||2 3||5"
 
 
+@posix_only
+def test_the_umask_and_bashs_options_carry_over(use):
+    use("shell", command="umask 077; set -o pipefail +B; shopt -s extglob\nf() { case a in @(a|b)) echo ok; esac; }")
+    use("shell", command="true")
+    assert use("shell", command="umask; false | true; echo $? {a,b}; f").text == "0077\n1 {a,b}\nok"
+
+
+@posix_only
+def test_strict_options_that_are_left_on_hold_for_the_command_alone(use):
+    use("shell", command="set -eux")
+    assert use("shell", command="a=1; false; a=2").text == "++ a=1\n++ false\n[Exit code 1]"
+    assert use("shell", command="echo $a").text == "++ echo 1\n1"
+    assert "unbound variable" in use("shell", command="echo $absent").text
+    use("shell", command="set +eux")
+    assert use("shell", command="false; echo $a$absent").text == "1"
+
+
+def test_the_stack_of_folders_carries_over(use, shell, workspace):
+    (workspace / "a b" / "c").mkdir(parents=True)
+    use("shell", command="pushd 'a b'; pushd c")
+    for folder in (workspace / "a b", workspace):
+        assert use("shell", command="popd").text.endswith(f"[The folder is now {folder}]")
+
+
+@posix_only
+def test_a_timeout_says_that_the_commands_state_was_dropped(use):
+    use("shell", command="a=before")
+    assert "variables or options was dropped" in use("shell", command="a=after; sleep 100", timeout=0.5).text
+    assert use("shell", command="echo $a").text == "before"
+
+
 def test_errors_and_the_exit_code_come_back(use, python):
     result = use("shell", command=python("import sys; print('é✓', file=sys.stderr); sys.exit(3)"))
     assert (result.text, result.is_error) == ("é✓\n[Exit code 3]", True)
@@ -84,7 +115,7 @@ def test_output_streams_and_an_interrupt_kills_the_whole_tree(open_agent, model,
         events.append(event)
         if isinstance(event, ToolOutput):
             agent.interrupt()
-    assert results(events)[0].text == "started\n[Interrupted by the user.]"
+    assert results(events)[0].text.startswith("started\n[Interrupted by the user.]\n[Any change")
     wait_until(lambda: not processes_with(f"{tmp_path}-tree"))
 
 
