@@ -39,7 +39,8 @@ def read(args: ReadArgs, workspace: Workspace, outputs: Outputs, blobs: Blobs, c
     try:
         encoding = lines.encoding_of(path)
     except NotText:
-        raise ToolError(f"{args.path} is a binary file of {path.stat().st_size:,} bytes. Try ipython.") from None
+        what = f"a binary file of {path.stat().st_size:,} bytes, or text with null bytes in it"
+        raise ToolError(f"{args.path} is {what}. Try ipython.") from None
     workspace.note_seen(path)
     if args.anchors:
         plain = lines_of(workspace.read_text(args.path).text)

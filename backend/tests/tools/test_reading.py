@@ -44,7 +44,7 @@ def test_the_end_of_a_500_mb_file_takes_little_memory(use, workspace):
 
 def test_binary_files_and_damaged_images_are_named(use, workspace):
     make(workspace, {"a.bin": bytes(range(256)), "a.png": b"\x89PNG\r\n\x1a\nrubbish"})
-    assert "binary file of 256 bytes" in use("read", path="a.bin").text
+    assert "binary file of 256 bytes, or text with null bytes" in use("read", path="a.bin").text
     assert "a.png is a damaged image" in use("read", path="a.png").text
 
 
