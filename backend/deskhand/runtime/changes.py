@@ -33,7 +33,8 @@ class Changes:
         """Oldest first, with undos and redos among them."""
         with self._checkpoints() as checkpoints:
             checkpoints.recover()
-        return self.runtime.journal.turns(self.conversation or self.workspace)
+        turns = self.runtime.journal.turns(self.conversation or self.workspace)
+        return [turn for turn in turns if turn.problem or net_changes([turn])[0]]
 
     def to_undo(
         self,

@@ -24,7 +24,7 @@ _POWERSHELL = re.compile(
 _POWERSHELL_SURPRISES = re.compile(r"[\u2013-\u201e]|--%")  # it takes these dashes and quotes for its own
 _BASH_QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\\n|\\(.)""", re.DOTALL)
 _PROGRAM_ENDING = re.compile(r"\.(exe|cmd|bat|com|ps1)$")
-_NOT_THE_PROGRAM = re.compile(r"\w+=.*|if|then|else|elif|while|until|do|!|=|\.")
+_NOT_THE_PROGRAM = re.compile(r"\w+=.*|if|then|else|elif|while|until|for|case|do|coproc|function|!|=|\.")
 # They run what their arguments say.
 WRAPPERS = frozenset(
     [
@@ -89,6 +89,8 @@ def plain_commands(text: str, language: Language) -> list[Command] | None:
         if token["word"]:
             if not words and not re.fullmatch(r"(?:[A-Za-z/]|\.+[/\\])[\w./\\:+-]*", token["word"]):
                 return None  # an assignment, an expression or a pattern
+            if not words and _NOT_THE_PROGRAM.fullmatch(token["word"]):
+                return None
             words.append(unquote(token["word"]))
         elif token["join"] and words:
             commands.append(Command(tuple(words), is_piped_to))
