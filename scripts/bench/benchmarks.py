@@ -15,9 +15,10 @@ from statistics import median
 
 import psutil
 
-from deskhand import Runtime
+from deskhand import Cancel, Runtime
 from deskhand.core.messages import Message, Summary, Text, ToolCall, ToolResult, said
 from deskhand.store.chat import Chat
+from deskhand.undo.checkpoints import Checkpoints
 from scripted_model import Json, ScriptedModel
 
 RUNS = 5
@@ -93,7 +94,53 @@ def tail(folder: Path) -> Iterator[Figure]:
     yield Figure("  peak memory, MB", max(peak for _, peak in runs), 160)
 
 
-BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {"resume": resume, "tail": tail}
+def timed(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+def checkpoint(folder: Path) -> Iterator[Figure]:
+    """A step takes two checkpoints. One file changes before each, so a checkpoint is half of a step."""
+    work = folder / "work"
+    for number in range(20_000):
+        (path := work / f"{number // 1000}" / f"{number // 20}" / f"{number}.txt").parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        path.write_text(f"file {number}\n" * 100, encoding="utf-8")
+
+    def git(*args: str) -> None:
+        identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+        subprocess.run(["git", *identity, *args], cwd=work, check=True, stdout=subprocess.DEVNULL)
+
+    def change() -> None:
+        (work / "0" / "0" / "0.txt").write_text(str(time.time_ns()), encoding="utf-8")
+
+    time.sleep(2)  # both would read files again that are as new as their own record
+    for args in (("init", "-q"), ("add", "."), ("commit", "-qm", "all"), ("status",)):
+        git(*args)
+    with Runtime(folder / "home") as runtime:
+        turn = runtime.journal.open_turn(runtime.conversations.create(None, work, {}).key, work, "bench")
+        cold, warm = (Checkpoints(runtime.home, runtime.journal, runtime.settings.undo, work) for _ in range(2))
+
+        def step() -> None:
+            change()
+            with warm.step(turn, None, Cancel()) as taken:
+                change()
+            if len(taken.changes) != 1:
+                raise SystemExit(f"The step saw {len(taken.changes)} changes. {taken.problem}")
+
+        yield Figure("a folder's first checkpoint, 20,000 files, ms", timed(lambda: cold.warm_up(Cancel())))
+        yield Figure("a later process's first, ms", timed(lambda: warm.warm_up(Cancel())))
+        pairs = [(timed(step) / 2, timed(lambda: git("status"))) for _ in range(RUNS * 5)]
+        cold.close()
+        warm.close()
+    ours, gits = map(median, zip(*pairs, strict=True))
+    yield Figure("git status with one file changed, ms", gits)
+    yield Figure("a checkpoint with one file changed, ms", ours, 2 * gits)
+
+
+BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {"resume": resume, "tail": tail, "checkpoint": checkpoint}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

@@ -276,7 +276,7 @@ class Agent:
             yield MessageAdded(self.chat.commit(message))
             yield from map(Notice, missed_mentions(message.text, self.workspace))
         requests = [message.text for message in self.chat.messages if message.role == "user"] or [""]
-        self._bench.recorder.begin_turn(self.chat.record.key, first_words(requests[-1]))
+        self._bench.recorder.begin_turn(self.chat.record.key, first_words(requests[-1].partition("\n")[0]))
         if not self.chat.record.title:
             self.runtime.conversations.suggest_title(self.chat.record, first_words(requests[0]), final=False)
         warnings = untrusted_warning(self.runtime)

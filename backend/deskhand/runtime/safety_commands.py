@@ -32,7 +32,7 @@ def changes(agent: Agent, argument: str) -> str:
 
 @command("[FILE|TURN]")
 def undo(agent: Agent, argument: str) -> str:
-    """Take back the last turn's changes to files, or one file's or turn's. --all takes back every turn."""
+    """Take back the last turn's changes to files, or with --all, every turn's."""
     name, flags = _flags(argument, ("--all", "--force"))
     turn = int(name) if name.isdecimal() and not (agent.workspace / name).exists() else None
     files = [name] if name and turn is None else []

@@ -86,7 +86,7 @@ class Case:
             how = "-y allows it." if self._level <= Level.EXPLICIT else how
             raise ToolError(f"Not run: it needs approval, and no one is here to give it. {self._reason} {how}".strip())
         if decision.action == "refuse":
-            self._log("refused", f"The user said: {decision.note} " * bool(decision.note))
+            self._log("refused", f"The user said “{decision.note}”. " * bool(decision.note))
             raise ToolError("The user refused this call." + (f" They say: {decision.note}" if decision.note else ""))
         for_good = decision.action == "always"
         if rules := self._offer(for_good) if decision.action != "allow" else ():

@@ -115,7 +115,7 @@ class CommandCase:
         for_good = tuple(rule.model_copy(update=here) for rule in self._prefixes)
         if not self.leaves_the_sandbox:
             return terms.asking(f"No sandbox limits it. {uncovered}", self._for_chat, for_good)
-        why = f"Deskhand says: {self.runs.outside}" if self.runs.outside else f"({self.sandbox.problem})"
+        why = f"The agent's reason: {self.runs.outside}" if self.runs.outside else f"({self.sandbox.problem})"
         reason = f"It would run outside the sandbox, with all of your access. {uncovered} {why}"
         if terms.base == "read-only":
             return Finding(Level.PERSONAL, f"{READ_ONLY} {reason}", self._for_chat)

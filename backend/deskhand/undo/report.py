@@ -29,8 +29,8 @@ def count_files(changes: Iterable[Change]) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def describe_changes(changes: Sequence[Change], workspace: Path, most: int = MOST_LINES) -> list[str]:
-    lines = [f"  {verb:<9}{what}" for verb, what in _described(changes, workspace)]
+def describe_changes(changes: Sequence[Change], workspace: Path, most: int = MOST_LINES, **verbs: str) -> list[str]:
+    lines = [f"  {verbs.get(verb, verb):<9}{what}" for verb, what in _described(changes, workspace)]
     return lines if len(lines) <= most else [*lines[:most], f"  and {len(lines) - most:,} more"]
 
 
@@ -48,12 +48,11 @@ def describe_outcome(outcome: Outcome, workspace: Path) -> str:
         return lines[:MOST_LINES] + [f"And {len(lines) - MOST_LINES:,} more."] * (len(lines) > MOST_LINES)
 
     done = f"Restored {count_files(outcome.restored)}:" if outcome.restored else "Nothing was restored."
+    listed = describe_changes(outcome.restored, workspace, added="put back", changed="put back", deleted="removed")
     conflicts = [f"{label(path, workspace)} has changed since, so it was left alone." for path in outcome.conflicts]
     failures = [f"{label(path, workspace)} was left as it is: {why}." for path, why in sorted(outcome.failures.items())]
     problems = [f"Some of that turn has no checkpoint: {turn.problem}." for turn in outcome.turns if turn.problem]
-    return "\n".join(
-        [done, *describe_changes(outcome.restored, workspace), *some(conflicts), *some(failures), *problems]
-    )
+    return "\n".join([done, *listed, *some(conflicts), *some(failures), *problems])
 
 
 def diff(change: Change, copies: Copies, workspace: Path) -> str:

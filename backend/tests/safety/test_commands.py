@@ -154,7 +154,8 @@ def test_bash_runs_no_more_and_no_other_than_a_plain_line_is_read_as(tmp_path_fa
     line = "p " + "".join(pieces)
     if (commands := plain_commands(line, "bash")) is None:
         return
-    spy = r"""exec 9>&1; command_not_found_handle() { printf '%s\0' "$(printf '%s\1' "$@")" >&9; }; PATH=/none; eval "$0" """
+    spy = r"""command_not_found_handle() { printf '%s\0' "$(printf '%s\1' "$@")" >&9; }
+        exec 9>&1; PATH=/none; eval "$0" """
     folder = tmp_path_factory.mktemp("empty")
     done = subprocess.run(["bash", "-c", spy, line + "\n"], cwd=folder, capture_output=True)
     ran = {tuple(entry.split("\1")[:-1]) for entry in done.stdout.decode().split("\0")[:-1]}

@@ -303,14 +303,14 @@ def test_every_decision_is_logged_with_its_reason(session, configure, deskhand, 
     chat = session(name="c")
     chat("save", path="sk-0123456789abcdef", content="")
     chat("todo", items=[])
-    chat("save", Decision("refuse", note="Not there."), path="../b.txt", content="")
+    chat("save", Decision("refuse", note="Not there"), path="../b.txt", content="")
     chat("save", "allow", path="../b.txt", content="")
     session(name="other", attended=False)("save", path="../c.txt", content="")
     logged = json.loads(deskhand("audit", "c", "--json").stdout)
     assert [(each["outcome"], each["effects"], each["reason"].split(". ")[0][-22:]) for each in logged] == [
         ("allowed", ["Write [API key hidden by Deskhand]"], " inside the workspace."),
         ("denied", [], "bids all uses of todo."),
-        ("refused", ["Write ../b.txt"], "e user said: Not there"),
+        ("refused", ["Write ../b.txt"], " user said “Not there”"),
         ("approved", ["Write ../b.txt"], "outside the workspace."),
     ]
     assert "unanswered" in deskhand("audit", "-n", "1").stdout

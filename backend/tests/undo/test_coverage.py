@@ -17,7 +17,7 @@ from deskhand.tools import search
 from deskhand.undo import survey
 from tests.support.model import call, say
 from tests.support.session import plant, tree
-from tests.support.things import wait_until
+from tests.support.things import WINDOWS, wait_until
 from tests.undo.test_undo import python
 
 MB = 10**6
@@ -47,7 +47,11 @@ def test_gaps_are_named_once_and_before_the_first_write(open_agent, model, confi
 
 
 @pytest.mark.parametrize(
-    "deleting", [call("files", operations=[{"action": "delete", "path": "old"}]), call("shell", command="rm -r ol*")]
+    "deleting",
+    [
+        call("files", operations=[{"action": "delete", "path": "old"}]),
+        call("shell", command=f"rm -r ol*{' -Force' * WINDOWS}"),
+    ],
 )
 def test_deleting_what_has_no_copy_asks_first(session, configure, workspace, deleting):
     configure("[undo]\nfile_mb = 1")
