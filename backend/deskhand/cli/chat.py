@@ -20,6 +20,7 @@ from deskhand.runtime.agent import Agent
 from deskhand.runtime.runtime import Runtime
 from deskhand.runtime.warden import Approve
 from deskhand.system.lazy import load
+from deskhand.system.terminal import is_terminal
 
 _EPILOG = "\b\nOther commands:\n" + "\n".join(f"  deskhand {name:<8} {about}" for name, (_, about) in COMMANDS.items())
 
@@ -63,7 +64,7 @@ def chat(
       deskhand -n "write it" - "test it"     chain prompts
     """
     as_json = output_format == "json"
-    attended = not (non_interactive or as_json) and sys.stdout.isatty()
+    attended = not (non_interactive or as_json) and is_terminal(sys.stdout)
     if attended and os.environ.get("TERM", "").lower() in ("dumb", "unknown"):
         raise InputError(
             f"The chat needs a terminal that can move its cursor, and TERM is {os.environ['TERM']}. "
@@ -94,7 +95,7 @@ def chat(
 def _printer(as_json: bool) -> Printer:
     if as_json:
         return JsonPrinter()
-    printer: Printer = load("deskhand.cli.transcript:LivePrinter")() if sys.stdout.isatty() else PlainPrinter()
+    printer: Printer = load("deskhand.cli.transcript:LivePrinter")() if is_terminal(sys.stdout) else PlainPrinter()
     return printer
 
 

@@ -13,6 +13,7 @@ from deskhand.store.chat import Chat
 from deskhand.store.conversations import Record
 from deskhand.store.gptme_format import flatten_all
 from deskhand.system.lazy import load
+from deskhand.system.terminal import is_terminal
 
 _limit = click.option(
     "-n", "--limit", type=click.IntRange(1, 10**9), default=20, show_default=True, help="At most this many."
@@ -80,7 +81,7 @@ def show(runtime: Runtime, conversation: str, branch: str | None, as_json: bool)
     branches = runtime.conversations.branches(record)
     if as_json:
         print_json(_fields(record) | {"branches": branches, "log": list(flatten_all(messages))})
-    elif sys.stdout.isatty():
+    elif is_terminal(sys.stdout):
         render, console = load("deskhand.cli.render"), load("rich.console:Console")()
         console.print(render.plain(f"{record.title} · {record.workspace} · branches: {', '.join(branches)}", "bold"))
         for renderable in (renderable for message in messages for renderable in render.stored(message)):
@@ -121,7 +122,7 @@ def export(runtime: Runtime, conversation: str, form: str | None, output: Path |
         click.echo(f"Saved {output}")
     else:
         text = transfer.export_text(runtime, record, form or "markdown", branch)
-        click.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
+        click.echo(printable(text) if is_terminal(sys.stdout) else text.encode(), nl=False)
 
 
 @chats.command()
@@ -141,7 +142,7 @@ def rename(runtime: Runtime, conversation: str, title: str) -> None:
 def delete(runtime: Runtime, conversations: tuple[str, ...], yes: bool) -> None:
     """Delete conversations for good."""
     records = [runtime.conversations.get(conversation) for conversation in dict.fromkeys(conversations)]
-    if not yes and not sys.stdin.isatty():
+    if not yes and not is_terminal(sys.stdin):
         raise InputError("Deleting cannot be undone. Add -y to confirm.")
     for record in records:
         if yes or click.confirm(printable(f"Delete {record.id} ({record.title}) for good?")):

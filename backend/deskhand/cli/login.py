@@ -7,6 +7,7 @@ import click
 from deskhand.core.errors import InputError
 from deskhand.runtime.login import guess_vendor, log_in
 from deskhand.runtime.runtime import Runtime
+from deskhand.system.terminal import is_terminal
 
 
 @click.command()
@@ -23,7 +24,7 @@ def login(vendor: str | None, no_check: bool, remove: bool) -> None:
                 raise InputError("Name the vendor, as in: deskhand login --remove openai")
             click.echo("Removed." if runtime.secrets.delete(vendor) else f"No key was saved for {vendor}.")
             return
-        typing = sys.stdin.isatty()
+        typing = is_terminal(sys.stdin)
         key = click.prompt("Paste your key", hide_input=True) if typing else sys.stdin.read(10_000)
         if not vendor and typing:  # a key goes to no vendor that the user has not confirmed
             choices = click.Choice([name for name, each in runtime.providers.vendors.items() if each.needs_key])

@@ -11,6 +11,7 @@ from deskhand.runtime.runtime import Runtime
 from deskhand.runtime.trust import describe_wants, set_trust
 from deskhand.settings.project import FolderConfig
 from deskhand.system.paths import real
+from deskhand.system.terminal import is_terminal
 
 
 @click.command()
@@ -30,7 +31,7 @@ def trust(folder: Path, yes: bool, remove: bool) -> int:
             click.echo(printable(f"{folder} has no config that needs trust."))
             return 0
         click.echo(printable(f"The config in {folder} asks for:\n{describe_wants(config)}"))
-        if not (yes or sys.stdin.isatty()):
+        if not (yes or is_terminal(sys.stdin)):
             raise InputError("It is not trusted yet. Add -y to confirm.")
         if not (yes or click.confirm("Trust it?")):
             return 1

@@ -12,6 +12,7 @@ from deskhand.core.errors import InputError
 from deskhand.runtime.changes import Changes
 from deskhand.runtime.runtime import Runtime
 from deskhand.system.paths import real
+from deskhand.system.terminal import is_terminal
 from deskhand.undo.journal import Turn
 from deskhand.undo.report import describe_changes, describe_turn, label
 from deskhand.undo.undoing import net_changes
@@ -61,7 +62,7 @@ def _take_back(history: Changes, turns: Sequence[Turn], yes: bool, force: bool) 
         heading += f" and {len(turns) - 1} earlier turns" * (len(turns) > 1)
         listed = describe_changes(list(net_changes(turns)[0].values()), history.workspace)
         click.echo(printable("\n".join([f"{heading} made these changes:", *listed])))
-        if not sys.stdin.isatty():
+        if not is_terminal(sys.stdin):
             raise InputError("Nothing was restored. Add -y to take these back.")
         if not click.confirm("Take them back?", default=True):
             return 1
