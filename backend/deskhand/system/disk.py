@@ -9,7 +9,7 @@ import time
 import unicodedata
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -63,16 +63,6 @@ def is_online_only(status: os.stat_result) -> bool:
     """Whether reading this file would download it, from OneDrive or iCloud."""
     elsewhere = getattr(status, "st_file_attributes", 0) & _NOT_HERE or getattr(status, "st_flags", 0) & _DATALESS
     return bool(elsewhere) and stat.S_ISREG(status.st_mode)
-
-
-@contextmanager
-def scanning(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
-    """Like os.scandir. Through a handle, where there is one, each `stat` is spared the walk down the path."""
-    with ExitStack() as stack:
-        handle: int | str = folder
-        if sys.platform != "win32":
-            stack.callback(os.close, handle := os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW))
-        yield stack.enter_context(os.scandir(handle))
 
 
 def patiently(action: Callable[[], T], path: Path) -> T:
@@ -152,12 +142,14 @@ def _make_removable(path: Path) -> None:
         path.chmod(stat.S_IWRITE)
 
 
-def on_network_drive(folder: Path) -> bool:
-    folder = folder.resolve()
-    if folder.drive.startswith("\\\\"):  # a mapped drive resolves to this form too
-        return True
-    if WINDOWS:
-        return False
+def filesystem(folder: Path) -> str:
     mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]
     nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
-    return bool(nearest and nearest.fstype.startswith(_NETWORK_FILESYSTEMS))
+    return nearest.fstype if nearest else ""
+
+
+def on_network_drive(folder: Path) -> bool:
+    folder = folder.resolve()
+    if WINDOWS:
+        return folder.drive.startswith("\\\\")  # a mapped drive resolves to this form too
+    return filesystem(folder).startswith(_NETWORK_FILESYSTEMS)

@@ -6,17 +6,19 @@ import sqlite3
 import stat
 import time
 import uuid
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection
 from contextlib import suppress
 
 from deskhand.core.cancel import Cancel
 from deskhand.settings.config import UndoSettings
 from deskhand.system import disk
+from deskhand.system.stamps import Listing, Stamp, is_recent
 from deskhand.undo.copies import MB, Copies
 from deskhand.undo.state import NO_ROOM, ONLINE, UNREADABLE, Change, State, decode, encode, same
-from deskhand.undo.survey import Listing, Scope, Stamp, survey
+from deskhand.undo.survey import Scope, survey
 
+_NOTHING = Listing()
 _BATCH_SECONDS = 0.5  # other processes wait this long for the store at most, but for one large file
 
 
@@ -43,7 +45,7 @@ class Snapshot:
         row = connection.execute("SELECT key, version FROM snapshots WHERE name = ?", (self.name,)).fetchone()
         if row and row["version"] == self._version:
             return True
-        listings: dict[str, dict[str, Stamp | None]] = {}
+        listings: dict[str, Listing] = defaultdict(Listing)
         self.states, self.gaps, self._held, self._unsaved = {}, {}, 0, []
         query = """
             SELECT folder, name, stamp, state, EXISTS (SELECT 1 FROM pieces WHERE digest = json_extract(state, '$[4]'))
@@ -52,7 +54,7 @@ class Snapshot:
         for folder, name, stamp, text, has_copy in connection.execute(query, (row and row["key"],)):
             folder, name, state = os.fsdecode(folder), os.fsdecode(name), decode(text)
             is_lost = state and state.kind == "file" and not state.gap and not has_copy
-            listings.setdefault(folder, {})[name] = tuple(json.loads(stamp)) if stamp and not is_lost else None
+            listings[folder][name] = tuple(json.loads(stamp)) if stamp and not is_lost else None
             self._set(os.path.join(folder, name), state)
         self._listings, self._version = dict(listings), row and row["version"]
         return bool(row)
@@ -63,8 +65,8 @@ class Snapshot:
         found = survey(self.scope, self._listings, self._skipped)
         stale: list[tuple[int, str, str]] = []
         for folder in found.listings.keys() | self._listings.keys():
-            now, then = found.listings.get(folder, {}), self._listings.get(folder, {})
-            if now != then:
+            now, then = found.listings.get(folder, _NOTHING), self._listings.get(folder, _NOTHING)
+            if now is not then:
                 names = {name for name, _ in now.items() ^ then.items()}
                 stale += [((now.get(name) or (0, 0))[1], folder, name) for name in names]
         self._listings = found.listings
@@ -82,7 +84,7 @@ class Snapshot:
                     cancel.check()
                     _, folder, name = queue.popleft()
                     self._unsaved.append((folder, name))
-                    if name in (listing := self._listings.get(folder, {})):
+                    if name in (listing := self._listings.get(folder, _NOTHING)):
                         path = os.path.join(folder, name)
                         self._set(path, self._capture(connection, path, found.sealed, path in fetch, before[path]))
                         if not _is_settled(listing[name], self.states.get(path), started):
@@ -102,7 +104,7 @@ class Snapshot:
         (key,) = connection.execute("SELECT key FROM snapshots WHERE name = ?", (self.name,)).fetchone()
         for folder, name in self._unsaved:
             place = (key, os.fsencode(folder), os.fsencode(name))
-            if name in (listing := self._listings.get(folder, {})):
+            if name in (listing := self._listings.get(folder, _NOTHING)):
                 stamp, state = listing[name], encode(self.states.get(os.path.join(folder, name)))
                 connection.execute(
                     "REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", (*place, stamp and json.dumps(stamp), state)
@@ -151,8 +153,7 @@ class Snapshot:
 
 
 def _is_settled(stamp: Stamp | None, state: State | None, now: int) -> bool:
-    """Whether a later change is sure to give a new stamp. One within the same tick of the disk's clock would not."""
-    if stamp is None or (state and state.gap in (ONLINE, NO_ROOM, UNREADABLE)):
+    """Whether it need not be looked at again until it has a new stamp."""
+    if stamp is None or (state and state.gap in (NO_ROOM, UNREADABLE)):
         return False
-    tick = 2_100_000_000 if stamp[2] % 10**9 == 0 else 50_000_000  # FAT counts in two seconds
-    return stat.S_ISDIR(stamp[0]) or not any(abs(now - at) < tick or 0 < at - now < 60e9 for at in stamp[2:])
+    return stat.S_ISDIR(stamp[0]) or not is_recent(stamp, now)

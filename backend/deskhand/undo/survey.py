@@ -1,7 +1,6 @@
 """One pass over a tree that opens no file: what is there, and when each thing last changed."""
 
 import os
-import stat
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from functools import cache
 
 from deskhand.core.errors import DeskhandError
 from deskhand.system import disk
+from deskhand.system.stamps import Listing, Stamp, list_folder, stamp_of
 from deskhand.undo.state import DEPENDENCIES, HISTORY, UNREADABLE
 
 MAX_ENTRIES = 100_000
@@ -18,8 +18,6 @@ _SEALED = dict.fromkeys((".git", ".hg", ".svn"), HISTORY) | dict.fromkeys(
 )
 _MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")  # of a virtual environment, or a build tool's cache
 
-Stamp = tuple[int, int, int, int]  # mode, size, and the times at which content and anything else last changed
-Listing = dict[str, Stamp | None]
 UNKNOWN: Stamp = (0, 0, 0, 0)
 
 
@@ -47,11 +45,11 @@ def survey(scope: Scope, known: Mapping[str, Listing], skipped: Collection[str])
     pending, count = [""], 0
     while pending:
         parent = pending.pop()
-        for name in [name for name, stamp in found.listings[parent].items() if stamp and stat.S_ISDIR(stamp[0])]:
+        for name in found.listings[parent].folders:
             folder = os.path.join(parent, name)
             if disk.WINDOWS and disk.is_junction(folder):
                 continue
-            listing = _enter(folder, scope, known, skipped)
+            listing = _enter(folder, name if parent else os.path.basename(name), scope, known, skipped)
             if isinstance(listing, str):
                 found.sealed[folder] = listing
             elif scope.deep:
@@ -62,33 +60,23 @@ def survey(scope: Scope, known: Mapping[str, Listing], skipped: Collection[str])
     return found
 
 
-def _enter(folder: str, scope: Scope, known: Mapping[str, Listing], skipped: Collection[str]) -> Listing | str:
+def _enter(
+    folder: str, name: str, scope: Scope, known: Mapping[str, Listing], skipped: Collection[str]
+) -> Listing | str:
     """A folder's listing, or why it is sealed."""
-    name, is_workspace = os.path.basename(folder), scope.exact and folder in scope.roots
+    is_workspace = scope.exact and folder in scope.roots
     if not is_workspace and (name in CACHES or folder in skipped):
         return ""
     if not is_workspace and (name in _SEALED or name in skipped):
         return _SEALED.get(name, DEPENDENCIES)
     try:
-        listing = _listing(folder)
+        listing = list_folder(folder, known.get(folder))
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return Listing()
     except OSError:
-        return known.get(folder, UNREADABLE if scope.deep else {})  # out of sight is not deleted
+        return known.get(folder, UNREADABLE if scope.deep else Listing())  # out of sight is not deleted
     is_new = folder not in known and not is_workspace
     return DEPENDENCIES if is_new and not listing.keys().isdisjoint(_MARKERS) else listing
-
-
-def _listing(folder: str) -> Listing:
-    listing: Listing = {}
-    with disk.scanning(folder) as entries:
-        for entry in entries:
-            try:
-                status = entry.stat(follow_symlinks=False)
-            except FileNotFoundError:
-                continue
-            listing[entry.name] = (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return listing
 
 
 def _roots(scope: Scope) -> Listing:
@@ -102,7 +90,7 @@ def _roots(scope: Scope) -> Listing:
                 names.setdefault(disk.folded(name), []).append(os.path.join(folder, name))
         return names
 
-    listing: Listing = {}
+    listing = Listing()
     roots = set(scope.roots)
     for root in sorted(roots):
         folder, name = os.path.split(root)
@@ -111,8 +99,7 @@ def _roots(scope: Scope) -> Listing:
         try:
             with suppress(FileNotFoundError, NotADirectoryError):
                 for path in [root] if scope.exact else spellings(folder).get(disk.folded(name), []):
-                    status = os.lstat(path)
-                    listing[path] = (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                    listing[path] = stamp_of(os.lstat(path))
         except OSError:
             listing[root] = UNKNOWN
     return listing

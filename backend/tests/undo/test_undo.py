@@ -6,6 +6,7 @@ import stat
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -108,6 +109,17 @@ def test_random_shell_operations_are_undone_turn_by_turn(sandbox, session, works
     assert tree(workspace) == last
     assert chat.agent.changes.undo(everything=True).is_whole
     assert tree(workspace) == trees[0]
+
+
+def test_changes_are_seen_in_folders_that_have_long_been_still(chat, workspace):
+    for _ in range(2):
+        time.sleep(0.1)  # past the tick within which a stamp is distrusted
+        chat.turn(python("1"))
+    before = tree(workspace)
+    chat.turn(python("open('build/new', 'w').close(); open('photos/2024/ü é.jpg', 'r+b').write(b'xxxxxxxx')"))
+    assert chat.notices[-1].startswith("2 files changed")
+    chat.command("/undo")
+    assert tree(workspace) == before
 
 
 def test_one_file_one_turn_or_the_whole_conversation(chat, workspace):
