@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import click
 
@@ -18,7 +18,6 @@ from deskhand.core.errors import InputError, explain
 from deskhand.core.model import ToolFormat
 from deskhand.runtime.agent import Agent
 from deskhand.runtime.runtime import Runtime
-from deskhand.runtime.warden import Approve
 from deskhand.system.lazy import load
 from deskhand.system.terminal import is_terminal
 
@@ -30,7 +29,7 @@ _EPILOG = "\b\nOther commands:\n" + "\n".join(f"  deskhand {name:<8} {about}" fo
 @click.option("-n", "--non-interactive", is_flag=True, help="Run the prompts and exit, answering routine approvals.")
 @click.option("-y", "--no-confirm", is_flag=True, help="Also run commands where there is no sandbox.")
 @click.option("--agent-profile", "profile", metavar="NAME", help="read-only, workspace (default), full, or your own.")
-@click.option("--plan", is_flag=True, help="Change nothing until you have approved a plan.")
+@click.option("--plan", is_flag=True, default=None, help="Change nothing until you have approved a plan.")
 @click.option("-w", "--workspace", metavar="DIR", help="The folder to work in. Default: the current one.")
 @click.option("-m", "--model", metavar="VENDOR/MODEL", help="A vendor alone gives its default model.")
 @click.option("-t", "--tools", multiple=True, metavar="LIST", help="Tools: a,b or +a or -a or none.")
@@ -70,7 +69,7 @@ def chat(
             f"The chat needs a terminal that can move its cursor, and TERM is {os.environ['TERM']}. "
             'Use deskhand -n "PROMPT", and deskhand -n -r "PROMPT" to go on.'
         )
-    approve: Approve = no_confirm or ("routine" if non_interactive else False)
+    approve: bool | Literal["routine"] = no_confirm or ("routine" if non_interactive else False)
     try:
         with (
             Runtime() as runtime,

@@ -9,9 +9,9 @@ from deskhand.cli.text import json_option, print_json, print_table, printable
 from deskhand.core.errors import InputError
 from deskhand.core.messages import Json, said
 from deskhand.runtime.runtime import Runtime
-from deskhand.store.chat import Chat
 from deskhand.store.conversations import Record
 from deskhand.store.gptme_format import flatten_all
+from deskhand.store.inbox import Inbox
 from deskhand.system.lazy import load
 from deskhand.system.terminal import is_terminal
 
@@ -59,9 +59,9 @@ def search(runtime: Runtime, query: tuple[str, ...], limit: int, as_json: bool) 
     """Find conversations with a message or title that has all these words."""
     found = runtime.conversations.search(" ".join(query), limit)
     if as_json:
-        print_json([_fields(record) | {"passage": passage} for record, passage in found])
+        print_json([_fields(record) | {"passage": passage} for record, passage, _ in found])
         return
-    for record, passage in found:
+    for record, passage, _ in found:
         click.secho(printable(f"{record.id}  {record.title}"), bold=True)
         if passage:
             click.echo(printable(f"  {passage}"))
@@ -98,7 +98,7 @@ def send(runtime: Runtime, conversation: str, message: str) -> None:
     """Steer a running conversation, or leave a message for its next run."""
     if not message.strip():
         raise InputError("The message is empty.")
-    Chat(runtime.conversations, runtime.conversations.get(conversation)).post(said("user", message))
+    Inbox(runtime.conversations, runtime.conversations.get(conversation)).post(said("user", message))
     click.echo("Sent. The agent reads it before its next step.")
 
 

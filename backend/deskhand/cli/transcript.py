@@ -19,6 +19,7 @@ from deskhand.core.events import (
     ReasoningDelta,
     Retrying,
     RunEnded,
+    RunStarted,
     TextDelta,
     ToolOutput,
     ToolStarted,
@@ -66,6 +67,8 @@ class Transcript:
                 self._write(render.approval(event))
             case Question(text):
                 self._write(render.plain(text, "bold yellow"))
+            case RunStarted():
+                pass
             case RunEnded():
                 self.end()
             case _:

@@ -10,12 +10,14 @@ Language = Literal["bash", "powershell", "python", "input"]  # "input" is text t
 class Reads:
     path: str
     whole: bool = False  # all that a folder holds, with nothing left out
+    type: Literal["reads"] = "reads"
 
 
 @dataclass(frozen=True)
 class Writes:
     path: str
     action: Literal["write", "delete", "move", "mkdir"] = "write"  # the middle two never follow a link
+    type: Literal["writes"] = "writes"
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,13 @@ class Runs:
     confinable: bool = False  # the tool starts it in the sandbox that the gate picks
     outside: str = ""  # why it must leave that sandbox
     background: bool = False
+    type: Literal["runs"] = "runs"
 
 
 @dataclass(frozen=True)
 class Reaches:
     host: str
+    type: Literal["reaches"] = "reaches"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Acts:
     """Changes something beyond this computer, such as by sending mail."""
 
     description: str
+    type: Literal["acts"] = "acts"
 
 
 Effect = Reads | Writes | Runs | Reaches | Acts

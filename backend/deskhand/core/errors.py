@@ -13,6 +13,14 @@ class InputError(DeskhandError):
     """An argument, a setting or a file that the user gave is wrong."""
 
 
+class NotFound(InputError):
+    """What was named is not there."""
+
+
+class Taken(InputError):
+    """The name is in use."""
+
+
 class ToolError(DeskhandError):
     """A call failed. The message goes back to the model as its result."""
 

@@ -1,4 +1,4 @@
-"""Everything that a run tells its front end."""
+"""Everything that a run tells its front end. These shapes are also sent to other processes."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,18 +10,28 @@ Ending = Literal["answered", "interrupted", "max_steps", "max_cost", "cut_off", 
 
 
 @dataclass(frozen=True)
+class RunStarted:
+    """No one else can run the conversation until this run ends."""
+
+    type: Literal["run_started"] = "run_started"
+
+
+@dataclass(frozen=True)
 class GenerationStarted:
     model: str
+    type: Literal["generation_started"] = "generation_started"
 
 
 @dataclass(frozen=True)
 class TextDelta:
     text: str
+    type: Literal["text_delta"] = "text_delta"
 
 
 @dataclass(frozen=True)
 class ReasoningDelta:
     text: str
+    type: Literal["reasoning_delta"] = "reasoning_delta"
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class CallDelta:
     index: int
     name: str
     text: str
+    type: Literal["call_delta"] = "call_delta"
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,7 @@ class Retrying:
 
     reason: str
     delay: float
+    type: Literal["retrying"] = "retrying"
 
 
 @dataclass(frozen=True)
@@ -46,17 +58,20 @@ class MessageAdded:
     """The message is already in the store."""
 
     message: Message
+    type: Literal["message_added"] = "message_added"
 
 
 @dataclass(frozen=True)
 class ToolStarted:
     call: ToolCall
+    type: Literal["tool_started"] = "tool_started"
 
 
 @dataclass(frozen=True)
 class ToolOutput:
     call_id: str
     text: str
+    type: Literal["tool_output"] = "tool_output"
 
 
 @dataclass(frozen=True)
@@ -64,15 +79,18 @@ class Notice:
     """Something that the user should know, and the model need not."""
 
     text: str
+    type: Literal["notice"] = "notice"
 
 
 @dataclass(frozen=True)
 class RunEnded:
     reason: Ending
+    type: Literal["run_ended"] = "run_ended"
 
 
 Event = (
-    GenerationStarted
+    RunStarted
+    | GenerationStarted
     | TextDelta
     | ReasoningDelta
     | CallDelta

@@ -33,6 +33,17 @@ class Limits:
             return "max_cost"
         return None
 
+    def describe(self, ending: Ending) -> str:
+        return {
+            "answered": "Done.",
+            "interrupted": "Interrupted.",
+            "max_steps": f"Stopped at the limit of {self.max_steps} steps.",
+            "max_cost": f"Stopped at the cost limit: ${self.spent():.4f} of ${self.max_cost} is spent.",
+            "cut_off": "The reply was cut off before its end.",
+            "refused": "The provider stopped the reply under its content policy.",
+            "empty": f"The model gave no answer in {MOST_BLANKS} tries.",
+        }[ending]
+
 
 def run(chat: Conversation, model: Replier, toolbox: Toolbox, limits: Limits, cancel: Cancel) -> Iterator[Event]:
     """Call the model and its tools until it answers without a call."""
@@ -45,7 +56,7 @@ def run(chat: Conversation, model: Replier, toolbox: Toolbox, limits: Limits, ca
 
 def close_open_calls(chat: Conversation) -> Iterator[Event]:
     """Give results to the calls that a crash left without."""
-    yield from _commit(chat, [failed(call, NO_RESULT) for call in unanswered(chat.messages)])
+    yield from commit_results(chat, [failed(call, NO_RESULT) for call in unanswered(chat.messages)])
 
 
 def _steps(
@@ -62,10 +73,10 @@ def _steps(
         cut_offs = cut_offs + 1 if reply.stop == "length" else 0
         blanks = blanks + 1 if _is_blank(reply, chat) else 0
         if reply.calls and reply.stop == "end":
-            yield from _commit(chat, toolbox.run(reply.calls, cancel))
+            yield from commit_results(chat, toolbox.run(reply.calls, cancel))
         elif reply.calls:
             why = CUT_OFF if cut_offs else "Not run: the provider stopped the reply."
-            yield from _commit(chat, [failed(call, why) for call in reply.calls])
+            yield from commit_results(chat, [failed(call, why) for call in reply.calls])
             if cut_offs in (0, MOST_CUT_OFFS):
                 return "cut_off" if cut_offs else "refused"
         elif steering := chat.take_inbox():
@@ -88,6 +99,6 @@ def _is_blank(reply: Message, chat: Conversation) -> bool:
     return not next(said, reply).results
 
 
-def _commit(chat: Conversation, items: Iterable[Event | ToolResult]) -> Iterator[Event]:
+def commit_results(chat: Conversation, items: Iterable[Event | ToolResult]) -> Iterator[Event]:
     for item in items:
         yield MessageAdded(chat.commit(Message("tool", (item,)))) if isinstance(item, ToolResult) else item

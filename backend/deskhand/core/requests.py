@@ -41,7 +41,14 @@ class _Slot(Generic[T]):
 @dataclass(frozen=True, kw_only=True)
 class _Request(Generic[T]):
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    _slot: _Slot[T] = field(default_factory=_Slot, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "slot", _Slot())  # not a field, as it stays in this process
+
+    @property
+    def _slot(self) -> _Slot[T]:
+        slot: _Slot[T] = vars(self)["slot"]
+        return slot
 
     def answer(self, answer: T) -> bool:
         """Let the run go on. False if someone answered first, or the run has stopped."""
@@ -74,6 +81,7 @@ class ApprovalNeeded(_Request[Decision]):
     diff: str = ""
     for_chat: str = ""  # what `chat` would allow, in words; empty when that is not offered
     for_good: str = ""  # the same for `always`
+    type: Literal["approval_needed"] = "approval_needed"
 
 
 @dataclass(frozen=True)
@@ -90,3 +98,4 @@ class Question(_Request[dict[str, str] | None]):
 
     text: str
     fields: tuple[FormField, ...]
+    type: Literal["question"] = "question"

@@ -10,7 +10,8 @@ from deskhand.core.cancel import Cancel
 from deskhand.core.errors import InputError
 from deskhand.core.messages import Message, Text
 from deskhand.runtime.runtime import Runtime
-from deskhand.store.chat import Chat
+from deskhand.store.feed import Changed
+from deskhand.store.inbox import Inbox
 from deskhand.store.lease import lease
 from deskhand.system.paths import real
 from deskhand.undo.checkpoints import Checkpoints
@@ -67,7 +68,8 @@ class Changes:
             outcome = take_back(checkpoints, turns, force, cancel or Cancel())
         if outcome.restored:
             told = f"The user has taken back changes to files. {self.describe(outcome)}"
-            Chat(conversations, record).post(Message("system", (Text(told),), hidden=True))
+            Inbox(conversations, record).post(Message("system", (Text(told),), hidden=True))
+            conversations.feed.publish(record.id, Changed("files"))
         return outcome
 
     def undo(
@@ -80,12 +82,13 @@ class Changes:
 
     def diff(self, *files: str | Path) -> str:
         """All that is still in force, or only of these files."""
+        return "\n".join(filter(None, self.diffs(*files).values()))
+
+    def diffs(self, *files: str | Path) -> dict[Path, str]:
         turns = [each for each in self.turns() if each.kind == "turn"]
         changes, _ = net_changes(choose(turns, self._paths(files), everything=True, again=True))
         with self._checkpoints() as checkpoints:
-            return "\n".join(
-                filter(None, (diff(each, checkpoints.copies, self.workspace) for each in changes.values()))
-            )
+            return {Path(path): diff(change, checkpoints.copies, self.workspace) for path, change in changes.items()}
 
     def describe(self, outcome: Outcome) -> str:
         return describe_outcome(outcome, self.workspace)

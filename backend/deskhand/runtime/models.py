@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from deskhand.core.caller import Caller
+from deskhand.core.errors import InputError
 from deskhand.core.messages import Usage
 from deskhand.core.model import ModelInfo
 from deskhand.core.vault import Vault
@@ -27,12 +28,21 @@ class Models:
 
     def caller(self, name: str, purpose: str = "reply") -> Caller:
         """Each purpose has its own connection, so that hanging up on one leaves the others."""
+        providers = self._runtime.providers
         with self._opening:
-            if (name, purpose) not in self._adapters:
+            known = self._adapters.get((name, purpose))
+            if not known or known.endpoint != providers.endpoint(providers.vendor(name.partition("/")[0])):
+                if known:  # its key or its address has changed
+                    known.close()
                 self._adapters[name, purpose] = adapter = self._runtime.providers.open(self.info(name))
                 self._vault.hide(adapter.endpoint.key or "")
         settings = self._runtime.settings
         return Caller(self._adapters[name, purpose], self._bill, settings.retries, settings.retry_delay)
+
+    def require_price(self, name: str) -> None:
+        if not (self.info(name).prices or self._runtime.providers.vendor(name.partition("/")[0]).reports_cost):
+            where = f'[models."{name}"] in {self._runtime.home.config}'
+            raise InputError(f"A cost limit needs this model's price. Set input_price and output_price under {where}.")
 
     def close(self) -> None:
         for adapter in list(self._adapters.values()):

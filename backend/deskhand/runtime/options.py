@@ -1,17 +1,19 @@
 """What can be chosen for an agent. Anything left out comes from the conversation, and then from config."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, TypedDict
 
 from deskhand.core.errors import InputError
 from deskhand.core.hooks import Hooks
-from deskhand.core.messages import well_formed
+from deskhand.core.messages import Json, well_formed
 from deskhand.core.model import ToolFormat
 from deskhand.core.tool import Tool
 from deskhand.runtime.runtime import Runtime
-from deskhand.store.conversations import Record, check_name
+from deskhand.safety.profiles import find_profile
+from deskhand.store.conversations import Record, Sieve, check_name
 from deskhand.system.paths import real
 
 
@@ -28,9 +30,53 @@ class Options(TypedDict, total=False):
     max_steps: int | None
     max_cost: float | None
     profile: str | None  # what the agent may do
-    plan: bool  # change nothing until a plan is approved
+    plan: bool | None  # change nothing until a plan is approved
     approve: bool | Literal["routine"]  # answer approvals as -y does or, with "routine", as -n does
     attended: bool  # the caller answers ApprovalNeeded and Question events
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a conversation remembers. These names are stored."""
+
+    model: str
+    tool_format: ToolFormat
+    system: str | None
+    tools: list[str]
+    profile: str
+    planning: bool
+
+    @classmethod
+    def of(cls, runtime: Runtime, stored: Json, asked: Options) -> "Choices":
+        settings = runtime.settings
+        profile = asked.get("profile") or stored.get("profile") or settings.profile
+        its_model = find_profile(profile, settings).model
+        models = (
+            (its_model, stored.get("model")) if profile != stored.get("profile") else (stored.get("model"), its_model)
+        )
+        plan = asked.get("plan")
+        return cls(
+            model=runtime.providers.choose(asked.get("model") or next(filter(None, models), None)),
+            tool_format=asked.get("tool_format") or stored.get("tool_format") or settings.tool_format,
+            system=asked.get("system") or stored.get("system"),
+            tools=combined_tools(stored.get("tools") or (), asked.get("tools") or ()),
+            profile=profile,
+            planning=stored.get("planning", False) if plan is None else plan,
+        )
+
+    @property
+    def stored(self) -> Json:
+        return asdict(self)
+
+
+def tool_words(choices: Iterable[str]) -> list[str]:
+    return [word.strip() for choice in choices for word in choice.split(",") if word.strip()]
+
+
+def combined_tools(earlier: Iterable[str], later: Iterable[str]) -> list[str]:
+    """+name and -name change the earlier choice. A plain name replaces it."""
+    words = tool_words(later)
+    return words if any(word[0] not in "+-" for word in words) else [*earlier, *words]
 
 
 def find_conversation(runtime: Runtime, options: Options) -> Record | None:
@@ -41,7 +87,7 @@ def find_conversation(runtime: Runtime, options: Options) -> Record | None:
     if not options.get("resume"):
         return None
     folder = find_workspace(options, None)
-    if record := next((record for record in runtime.conversations.newest(50, folder) if record.length), None):
+    if record := next((record for record in runtime.conversations.newest(50, Sieve(folder)) if record.length), None):
         return record
     raise InputError(f"There is no conversation in {folder} to resume. `deskhand chats list` shows the others.")
 

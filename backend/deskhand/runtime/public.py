@@ -12,6 +12,7 @@ from deskhand.core.events import (
     ReasoningDelta,
     Retrying,
     RunEnded,
+    RunStarted,
     TextDelta,
     ToolOutput,
     ToolStarted,
@@ -30,6 +31,6 @@ __all__ = [
     "Acts", "Agent", "ApprovalNeeded", "Arguments", "CallDelta", "Cancel", "Changes", "Decision", "DeskhandError",
     "Event", "Fault", "GenerationStarted", "Hooks", "InputError", "Message", "MessageAdded", "Notice", "Output",
     "Progress", "Prompt", "ProviderError", "Question", "Reaches", "Reads", "ReasoningDelta", "Retrying", "RunEnded",
-    "Runs", "Runtime", "TextDelta", "Tool", "ToolCall", "ToolError", "ToolOutput", "ToolResult", "ToolStarted",
-    "Workspace", "Writes", "tool",
+    "RunStarted", "Runs", "Runtime", "TextDelta", "Tool", "ToolCall", "ToolError", "ToolOutput", "ToolResult",
+    "ToolStarted", "Workspace", "Writes", "tool",
 ]  # fmt: skip

@@ -1,11 +1,14 @@
 """What all agents in a process share: the data folder, settings, store and providers."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Self
 
 from deskhand.core.errors import DeskhandError, explain
 from deskhand.providers.registry import Providers
+from deskhand.runtime.switchboard import Switchboard
 from deskhand.settings.config import Settings, load_settings
 from deskhand.settings.paths import Home
 from deskhand.settings.project import FolderConfig, Project
@@ -16,6 +19,7 @@ from deskhand.store.lease import lease
 from deskhand.store.ledger import Ledger
 from deskhand.store.permissions import Permissions
 from deskhand.system.blobs import Blobs
+from deskhand.system.disk import remove
 from deskhand.system.log import log_to
 from deskhand.undo.journal import Journal
 
@@ -40,6 +44,8 @@ class Runtime:
         self.ledger = Ledger(self.database)
         self.permissions = Permissions(self.database)
         self.journal = Journal(self.database)
+        self.switchboard = Switchboard(self.conversations, self.home.leases)
+        self.tool_limit: Sequence[str] = ()  # no agent gets a tool beyond these
 
     def within(self, folder: Path) -> Self:
         """A view with a workspace's own settings on top, as far as it is trusted. It shares the store."""
@@ -59,10 +65,12 @@ class Runtime:
     def log_to_file(self) -> None:
         log_to(self.home.log)
 
-    def delete(self, record: Record) -> None:
+    def delete(self, record: Record, patience: float = 0.5) -> None:
         """Refuses a conversation that is running."""
-        with lease(self.home.leases, record):
+        with lease(self.home.leases, record, patience):
             self.conversations.delete(record)
+        with suppress(FileNotFoundError):
+            remove(self.home.attachments / str(record.key))
 
     def close(self) -> None:
         self.database.close()

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from deskhand.core.errors import InputError
 from deskhand.core.tool import Tool
+from deskhand.runtime.options import combined_tools, tool_words
+from deskhand.runtime.runtime import Runtime
+from deskhand.safety.profiles import find_profile
 from deskhand.settings.config import Settings
-from deskhand.settings.rules import Profile
 from deskhand.tools.append import append
 from deskhand.tools.ask import ask
 from deskhand.tools.files import files
@@ -28,26 +30,20 @@ def unavailable(tool: Tool, settings: Settings) -> str | None:
     return "needs morph_model in config" if tool is morph and not settings.morph_model else None
 
 
-def under(profile: Profile, choices: Iterable[str], settings: Settings, extra: Sequence[Tool]) -> list[Tool]:
-    """A profile's list is a limit, which the choices can narrow but not widen."""
-    within = {tool.name for tool in select(profile.tools, settings, extra)}
-    return [tool for tool in select(combined(settings.tools, choices), settings, extra) if tool.name in within]
-
-
-def combined(earlier: Iterable[str], later: Iterable[str]) -> list[str]:
-    """+name and -name change the earlier choice. A plain name replaces it."""
-    words = _words(later)
-    return words if any(word[0] not in "+-" for word in words) else [*earlier, *words]
-
-
-def _words(choices: Iterable[str]) -> list[str]:
-    return [word.strip() for choice in choices for word in choice.split(",") if word.strip()]
+def under(profile: str, choices: Sequence[str], runtime: Runtime, extra: Sequence[Tool] = ()) -> list[Tool]:
+    """A profile's list and a server's are limits, which the choices can narrow but not widen."""
+    settings = runtime.settings
+    tools = select(combined_tools(settings.tools, choices), settings, extra)
+    for limit in (find_profile(profile, settings).tools, runtime.tool_limit):
+        within = {tool.name for tool in select(limit, settings, extra)}
+        tools = [tool for tool in tools if tool.name in within]
+    return tools
 
 
 def select(choices: Iterable[str], settings: Settings, extra: Sequence[Tool] = ()) -> list[Tool]:
     """Plain names make the whole list; +name and -name change it. Each choice may hold several, with commas."""
     known = {tool.name: tool for tool in (*BUILT_IN, *extra)}
-    words = _words(choices)
+    words = tool_words(choices)
     usual = {name for name, tool in known.items() if not unavailable(tool, settings)}
     chosen = {tool.name for tool in extra} if any(word[0] not in "+-" for word in words) else usual
     for word in words:

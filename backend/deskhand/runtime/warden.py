@@ -1,10 +1,11 @@
 """An agent's limits: its profile, whether it is still planning, and the gate that these make."""
 
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from deskhand.core.effects import Runs
+from deskhand.runtime.options import Choices
 from deskhand.runtime.runtime import Runtime
 from deskhand.runtime.workbench import Workbench
 from deskhand.safety.findings import Level
@@ -13,17 +14,16 @@ from deskhand.safety.on_commands import CommandCase
 from deskhand.safety.places import Places
 from deskhand.safety.profiles import find_profile, rules_under
 from deskhand.safety.terms import Terms
-from deskhand.settings.config import edit_config
+from deskhand.settings.config import add_rules
 from deskhand.settings.rules import Profile, Rule
 from deskhand.store.chat import Chat
 from deskhand.store.permissions import Grant, Outcome
-from deskhand.system.lazy import load
 from deskhand.tools.children import Permit
 from deskhand.tools.workspace import Workspace
 
-Approve = bool | Literal["routine"]
+Approve = bool | Literal["routine", "nothing"]  # "nothing" asks even for what the profile allows
 
-_ANSWERED = {False: Level.FREE, "routine": Level.ROUTINE, True: Level.EXPLICIT}
+_ANSWERED = {"nothing": Level.NONE, False: Level.FREE, "routine": Level.ROUTINE, True: Level.EXPLICIT}
 _READ_ONLY = "This chat is read-only: look and answer, but change nothing unless the user asks you to."
 _PLANNING = (
     "Plan first. Look into the task without changing anything, then answer with a short numbered plan. "
@@ -37,40 +37,32 @@ class Warden:
         runtime: Runtime,
         bench: Workbench,
         chat: Callable[[], Chat],
-        profile: str,
-        planning: bool,
+        choices: Callable[[], Choices],
         approve: Approve,
     ) -> None:
-        self._runtime, self._bench, self._chat = runtime, bench, chat
-        self._answered = _ANSWERED[approve]
-        self.profile_name, self.planning = profile, planning
+        self._runtime, self._bench, self._chat, self._choices = runtime, bench, chat, choices
+        self.approve = approve
 
     @property
     def profile(self) -> Profile:
-        return find_profile(self.profile_name, self._runtime.settings)
+        return find_profile(self._choices().profile, self._runtime.settings)
+
+    @property
+    def planning(self) -> bool:
+        return self._choices().planning
 
     @property
     def instructions(self) -> str:
         mode = _PLANNING if self.planning else _READ_ONLY if self.profile.base == "read-only" else ""
         return "\n\n".join(filter(None, [self.profile.prompt, mode]))
 
-    def switch_profile(self, name: str) -> None:
-        """What was allowed or started on the old terms ends with them."""
-        find_profile(name, self._runtime.settings)
-        self.profile_name = name
-        self._runtime.permissions.revoke(self._chat().record.key)
-        self._bench.start_afresh()
-
-    def switch_planning(self, planning: bool) -> None:
-        if planning and not self.planning:
-            self._bench.children.end_all()
-        self.planning = planning
-
     def gate(self, workspace: Workspace) -> Gate:
         terms = partial(self._terms, Places(self._runtime.home, workspace.root))
         shadowing = self._runtime.settings.guardrails == "shadow"
         sandbox, recorder = self._bench.children.sandbox, self._bench.recorder
-        return Gate(terms, self._answered, shadowing, workspace, sandbox, recorder, self._log, self._remember)
+        return Gate(
+            terms, lambda: _ANSWERED[self.approve], shadowing, workspace, sandbox, recorder, self._log, self._remember
+        )
 
     def any_command(self) -> CommandCase:
         """How a command that might do anything would be run."""
@@ -109,7 +101,7 @@ class Warden:
 
     def _remember(self, rules: Sequence[Rule], for_good: bool) -> None:
         if for_good:
-            edit_config(self._runtime.home.config, partial(_add_rules, rules))
+            add_rules(self._runtime.home.config, rules)
             self._runtime.reload()
         else:
             grants = [Grant(rule=rule, despite_untrusted=self._holds_untrusted()) for rule in rules]
@@ -120,10 +112,3 @@ def describe_sandbox(kind: str | None, problem: str) -> str:
     if not kind:
         return f"There is no sandbox ({problem}), so commands that could change something ask first."
     return f"Commands run in a {kind} sandbox" + (f" ({problem})." if problem else ".")
-
-
-def _add_rules(rules: Sequence[Rule], config: MutableMapping[str, Any]) -> None:
-    if not config.get("rules"):
-        config["rules"] = load("tomlkit").aot()
-    for rule in rules:
-        config["rules"].append(rule.model_dump(exclude_none=True))

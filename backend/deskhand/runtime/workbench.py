@@ -17,15 +17,22 @@ from deskhand.undo.recorder import Recorder
 _OTHER_SECRETS = ("DESKHAND_SERVER_TOKEN", "ANTHROPIC_AUTH_TOKEN", "OPENAI_ADMIN_KEY", "AWS_BEARER_TOKEN_BEDROCK")
 
 
+def _secret_variables(runtime: Runtime) -> set[str]:
+    return {*_OTHER_SECRETS, *(vendor.key_env for vendor in runtime.providers.vendors.values())}
+
+
+def vault_for(runtime: Runtime) -> Vault:
+    return Vault(
+        [*(os.environ.get(name, "").strip() for name in _secret_variables(runtime)), *runtime.secrets.on_disk()]
+    )
+
+
 class Workbench:
     def __init__(self, runtime: Runtime, folder: Path) -> None:
         settings, self.folder = runtime.settings, folder
-        secret_variables = {*_OTHER_SECRETS, *(vendor.key_env for vendor in runtime.providers.vendors.values())}
-        self.vault = Vault(
-            [*(os.environ.get(name, "").strip() for name in secret_variables), *runtime.secrets.on_disk()]
-        )
+        self.vault = vault_for(runtime)
         self.outputs = Outputs(runtime.home.outputs, self.vault)
-        self.children = Children(self.outputs, secret_variables, settings.sandbox)
+        self.children = Children(self.outputs, _secret_variables(runtime), settings.sandbox)
         self.shell = Shell(self.children, folder, settings.shell, settings.command_timeout)
         self.python = Python(self.children, runtime.blobs, folder, settings.command_timeout)
         self.checkpoints = Checkpoints(runtime.home, runtime.journal, settings.undo, folder)

@@ -8,6 +8,7 @@ from deskhand.settings.rules import Rule
 
 
 class Level(IntEnum):
+    NONE = -1  # below every finding
     FREE = 0
     ROUTINE = 1  # -n or -y answers it
     EXPLICIT = 2  # only -y does

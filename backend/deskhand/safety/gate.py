@@ -38,7 +38,7 @@ _BLOCKED = re.compile(
 @dataclass(frozen=True)
 class Gate:
     terms: Callable[[str], Terms]  # for a tool, as they stand now
-    answered: Level  # questions up to this level get a yes, from -n or -y
+    answered: Callable[[], Level]  # questions up to this level get a yes, from -n or -y
     shadowing: bool
     workspace: Workspace
     sandbox: Sandbox
@@ -60,7 +60,7 @@ class Case:
         findings = sorted(self._judge(), key=lambda finding: -finding.level)
         self._findings = [finding for finding in findings if terms.enforcing or not finding.is_guardrail]
         self._shadowed = [finding for finding in findings if gate.shadowing and finding.is_guardrail]
-        self._open = [finding for finding in self._findings if finding.level > gate.answered]
+        self._open = [finding for finding in self._findings if finding.level > gate.answered()]
         self._level = max((finding.level for finding in self._findings), default=Level.FREE)
         self._is_asked_for = bool(self._commands) and all(each.is_allowed_by(terms.book) for each in self._commands)
 
@@ -76,8 +76,8 @@ class Case:
         with suppress(DeskhandError, OSError):
             if not any(on_another_computer(each.path, self._workspace.root) for each, _ in self._writes):
                 diff = preview()
-        offers = (" and ".join(map(str, self._offer(for_good))) for for_good in (False, True))
-        return ApprovalNeeded(self._call, tuple(self._effects), self._reason, diff, *offers)
+        for_chat, for_good = (" and ".join(map(str, self._offer(lasting))) for lasting in (False, True))
+        return ApprovalNeeded(self._call, tuple(self._effects), self._reason, diff, for_chat, for_good)
 
     def decide(self, decision: Decision | None) -> None:
         if decision is None:

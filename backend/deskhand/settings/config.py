@@ -1,7 +1,7 @@
 """The user's settings: config.toml, with DESKHAND_<NAME> in the environment on top."""
 
 import os
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, MutableMapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -66,6 +66,15 @@ class UndoSettings(Section):
     skip: list[str] = []  # names of further folders that are never copied
 
 
+class ServerSettings(Section):
+    max_message_mb: float = Field(10, gt=0, le=500)
+    max_upload_mb: float = Field(200, gt=0, le=10**6)
+    allowed_hosts: Words = []
+    cors_origins: Words = []
+    metrics: bool = False
+    otlp_endpoint: Annotated[str, AfterValidator(check_url)] | None = None
+
+
 class Settings(Section):
     model: str | None = None
     title_model: str | None = None
@@ -92,6 +101,9 @@ class Settings(Section):
     rules: list[Rule] = []
     profiles: dict[str, Profile] = {}
     undo: UndoSettings = UndoSettings()
+    server: ServerSettings = ServerSettings()
+    user_name: str = "User"
+    favorite_models: Words = []
     providers: list[ProviderSettings] = []
     models: dict[str, ModelSettings] = {}
 
@@ -123,3 +135,13 @@ def edit_config(path: Path, change: Callable[[MutableMapping[str, Any]], object]
         change(document)
         validate(Settings, document.unwrap(), lambda key: path)
         write_atomically(path.resolve(), tomlkit.dumps(document).encode())
+
+
+def add_rules(path: Path, rules: Sequence[Rule]) -> None:
+    def add(config: MutableMapping[str, Any]) -> None:
+        if not config.get("rules"):
+            config["rules"] = load("tomlkit").aot()
+        for rule in rules:
+            config["rules"].append(rule.model_dump(exclude_none=True))
+
+    edit_config(path, add)

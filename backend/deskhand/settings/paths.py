@@ -47,12 +47,24 @@ class Home:
         return self.root / "outputs"
 
     @property
+    def attachments(self) -> Path:
+        return self.root / "attachments"
+
+    @property
+    def workspaces(self) -> Path:
+        return self.root / "workspaces"
+
+    @property
     def secrets(self) -> Path:
         return self.root / "secrets.json"
 
     @property
     def log(self) -> Path:
         return self.root / "deskhand.log"
+
+    @property
+    def server_log(self) -> Path:
+        return self.root / "server.log"
 
     @property
     def prompt_history(self) -> Path:

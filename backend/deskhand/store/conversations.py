@@ -5,18 +5,21 @@ import re
 import secrets
 import sqlite3
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from deskhand.core.errors import InputError
+from deskhand.core.errors import InputError, NotFound, Taken
 from deskhand.core.messages import Json, Message, well_formed
 from deskhand.store import tree, words
 from deskhand.store.database import Database
+from deskhand.store.feed import Changed, Feed
 from deskhand.system.blobs import Blobs
 
 _COLUMNS = """
-    SELECT c.*, coalesce(m.position + 1, 0) AS length FROM conversations c
+    SELECT c.*, coalesce(m.position + 1, 0) AS length, b.leaf FROM conversations c
     LEFT JOIN branches b ON b.conversation = c.key AND b.name = c.branch
     LEFT JOIN messages m ON m.key = b.leaf
 """
@@ -27,7 +30,7 @@ _MATCHES = """
 MAX_TITLE = 200
 
 
-class NoSuchConversation(InputError):
+class NoSuchConversation(NotFound):
     def __init__(self, conversation_id: str) -> None:
         super().__init__(f"There is no conversation {conversation_id!r}. `deskhand chats list` shows them.")
 
@@ -45,12 +48,45 @@ class Record:
     created: datetime
     updated: datetime
     length: int
+    leaf: int | None  # its last message's key
+    pinned: bool
+    archived: bool
+    place: tuple[float, int]  # in the list
 
     @classmethod
     def of(cls, row: sqlite3.Row) -> "Record":
         times = {name: datetime.fromtimestamp(row[name], UTC) for name in ("created", "updated")}
         parsed = {"workspace": Path(row["workspace"]), "options": json.loads(row["options"]), **times}
-        return cls(**{**dict(row), **parsed, "title_is_final": bool(row["title_is_final"])})
+        flags = {name: bool(row[name]) for name in ("title_is_final", "pinned", "archived")}
+        return cls(**{**dict(row), **parsed, **flags}, place=(row["updated"], row["key"]))
+
+
+@dataclass(frozen=True)
+class Sieve:
+    """Which conversations to list."""
+
+    workspace: Path | None = None
+    pinned: bool | None = None
+    archived: bool | None = None
+    before: tuple[float, int] | None = None  # a record's `place`
+
+    def clause(self) -> tuple[str, list[object]]:
+        tests = [
+            f"{'' if wanted else 'NOT '}c.{flag}"
+            for flag in ("pinned", "archived")
+            if (wanted := vars(self)[flag]) is not None
+        ]
+        tests += ["c.workspace = ?"] * bool(self.workspace) + ["(c.updated, c.key) < (?, ?)"] * bool(self.before)
+        return " AND ".join(tests) or "1", [*[str(self.workspace)] * bool(self.workspace), *(self.before or ())]
+
+
+EVERY = Sieve()
+
+
+class Match(NamedTuple):
+    record: Record
+    passage: str
+    position: int | None  # of the message, unless only the title matches
 
 
 def check_name(name: str, kind: str = "conversation id") -> str:
@@ -75,29 +111,30 @@ def insert_conversation(
             (conversation_id, str(workspace), json.dumps(options), origin, time.time(), time.time()),
         ).lastrowid
     except sqlite3.IntegrityError:
-        raise InputError(f"A conversation {conversation_id!r} already exists.") from None
+        raise Taken(f"A conversation {conversation_id!r} already exists.") from None
     assert key
     tree.set_leaf(connection, key, "main", None)
     return key
 
 
-def write_title(connection: sqlite3.Connection, key: int, title: str, *, final: bool, by_user: bool = False) -> None:
-    """A final title gives way only to the user's."""
+def write_title(connection: sqlite3.Connection, key: int, title: str, *, final: bool, by_user: bool = False) -> bool:
+    """A final title gives way only to the user's. Tell whether it was written."""
     title = " ".join(well_formed(title).split())[:MAX_TITLE]
     query = "UPDATE conversations SET title = ?, title_is_final = ? WHERE key = ? AND (? OR NOT title_is_final)"
-    if connection.execute(query, (title, final, key, by_user)).rowcount:
+    if is_written := bool(connection.execute(query, (title, final, key, by_user)).rowcount):
         words.index(connection, -key, title)
+    return is_written
 
 
 class Conversations:
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self.database = database
         self.blobs = blobs
+        self.feed = Feed(database)
 
-    def create(self, conversation_id: str | None, workspace: Path, options: Json) -> Record:
+    def create(self, conversation_id: str | None, workspace: Path, options: Json, title: str = "") -> Record:
         with self.database.write() as connection:
-            key = insert_conversation(connection, conversation_id, workspace, options)
-        return self.by_key(key)
+            return self._create(connection, conversation_id, workspace, options, (), title)
 
     def find(self, conversation_id: str) -> Record | None:
         return next(iter(self._select("WHERE c.id = ?", well_formed(conversation_id))), None)
@@ -108,26 +145,51 @@ class Conversations:
         return record
 
     def by_key(self, key: int) -> Record:
-        return self._select("WHERE c.key = ?", key)[0]
+        with self.database.read() as connection:
+            return self.read(connection, key)
 
-    def newest(self, limit: int, workspace: Path | None = None) -> list[Record]:
-        where, values = ("WHERE c.workspace = ?", [str(workspace)]) if workspace else ("", [])
-        return self._select(f"{where} ORDER BY c.updated DESC, c.key DESC LIMIT ?", *values, limit)
+    def newest(self, limit: int, sieve: Sieve = EVERY) -> list[Record]:
+        where, values = sieve.clause()
+        return self._select(f"WHERE {where} ORDER BY c.updated DESC, c.key DESC LIMIT ?", *values, limit)
 
-    def search(self, query: str, limit: int) -> list[tuple[Record, str]]:
-        """Conversations whose title or any message has every word, newest first, each with a passage."""
+    def search(self, query: str, limit: int, sieve: Sieve = EVERY) -> list[Match]:
+        """Conversations whose title or any message has every word, newest first."""
         if not (expression := words.match_expression(well_formed(query))):
             return []
+        where, values = sieve.clause()
         newest = f"""
-            SELECT key, message FROM ({_MATCHES}) JOIN conversations USING (key) ORDER BY updated DESC LIMIT ?
+            SELECT key, message FROM ({_MATCHES}) JOIN conversations c USING (key)
+            WHERE {where} ORDER BY updated DESC, key DESC LIMIT ?
         """
         found = []
-        with self.database.read() as connection:
-            for key, message in connection.execute(newest, (expression, limit)).fetchall():
-                row = connection.execute("SELECT body FROM messages WHERE key = ?", (message,)).fetchone()
-                passage = words.snippet(words.searchable(tree.decode(row[0])), query) if row else ""
-                found += [(record, passage) for record in self._select("WHERE c.key = ?", key)]
+        with self.database.snapshot() as connection:
+            for key, message_key in connection.execute(newest, (expression, *values, limit)).fetchall():
+                message = next((node.message for node in tree.page(connection, message_key, 1)), None)
+                passage = words.snippet(words.searchable(message), query) if message else ""
+                found.append(Match(self.read(connection, key), passage, message.position if message else None))
         return found
+
+    def read(self, connection: sqlite3.Connection, key: int) -> Record:
+        if not (row := connection.execute(f"{_COLUMNS} WHERE c.key = ?", (key,)).fetchone()):
+            raise NotFound("That conversation has been deleted.")
+        return Record.of(row)
+
+    def extend(
+        self,
+        connection: sqlite3.Connection,
+        record: Record,
+        branch: str,
+        leaf: tree.Node | None,
+        messages: Sequence[Message],
+    ) -> list[tree.Node]:
+        nodes = []
+        for message in messages:
+            nodes.append(leaf := tree.insert(connection, record.key, leaf, message))
+            if branch == record.branch:
+                self.feed.write(connection, record.id, leaf.key)
+        tree.set_leaf(connection, record.key, branch, leaf)
+        connection.execute("UPDATE conversations SET updated = ? WHERE key = ?", (time.time(), record.key))
+        return nodes
 
     def branches(self, record: Record) -> list[str]:
         with self.database.read() as connection:
@@ -138,37 +200,47 @@ class Conversations:
         with self.database.read() as connection:
             leaves = tree.leaves(connection, record.key)
             if (branch := branch or record.branch) not in leaves:
-                raise InputError(f"{record.id} has no branch {branch!r}. It has: {', '.join(leaves)}.")
+                raise NotFound(f"{record.id} has no branch {branch!r}. It has: {', '.join(leaves)}.")
             return [node.message for node in tree.path(connection, leaves[branch])]
 
     def rename(self, record: Record, title: str) -> None:
         if not title.strip():
             raise InputError("A title cannot be blank.")
-        with self.database.write() as connection:
-            write_title(connection, record.key, title, final=True, by_user=True)
+        self.suggest_title(record, title, final=True, by_user=True)
 
-    def suggest_title(self, record: Record, title: str, *, final: bool) -> None:
+    def suggest_title(self, record: Record, title: str, *, final: bool, by_user: bool = False) -> None:
         with self.database.write() as connection:
-            write_title(connection, record.key, title, final=final)
+            if write_title(connection, record.key, title, final=final, by_user=by_user):
+                self.feed.write(connection, record.id, Changed("title"))
+
+    def mark(self, record: Record, flag: Literal["pinned", "archived"], value: bool) -> Record:
+        with self.database.write() as connection:
+            connection.execute(f"UPDATE conversations SET {flag} = ? WHERE key = ?", (value, record.key))
+            self.feed.write(connection, record.id, Changed("marks"))
+            return self.read(connection, record.key)
 
     def configure(self, record: Record, workspace: Path, options: Json) -> None:
+        """What was allowed for the chat ends when its profile changes."""
+        if ((now := self.by_key(record.key)).workspace, now.options) == (workspace, options):
+            return
         with self.database.write() as connection:
             query = "UPDATE conversations SET workspace = ?, options = ? WHERE key = ?"
             connection.execute(query, (str(workspace), json.dumps(options), record.key))
+            if now.options.get("profile") != options.get("profile"):
+                connection.execute("DELETE FROM grants WHERE conversation = ?", (record.key,))
+            self.feed.write(connection, record.id, Changed("config"))
 
-    def fork(self, record: Record, new_id: str | None = None, length: int | None = None) -> Record:
-        """Copy the current branch, or its first `length` messages, into a new conversation."""
-        messages = self.messages(record)[:length]
+    def fork(
+        self, record: Record, new_id: str | None = None, length: int | None = None, branch: str | None = None
+    ) -> Record:
+        """Copy a branch, or its first `length` messages, into a new conversation."""
+        messages = self.messages(record, branch)[:length]
         with self.database.write() as connection:
-            key = insert_conversation(connection, new_id, record.workspace, record.options)
-            leaf = None
-            for message in messages:
-                leaf = tree.insert(connection, key, leaf, message)
-            tree.set_leaf(connection, key, "main", leaf)
+            key = self._create(connection, new_id, record.workspace, record.options, messages, "").key
             write_title(connection, key, record.title, final=record.title_is_final)
             query = "INSERT INTO seen_files SELECT ?, path, version FROM seen_files WHERE conversation = ?"
             connection.execute(query, (key, record.key))
-        return self.by_key(key)
+            return self.read(connection, key)
 
     def delete(self, record: Record) -> None:
         """Remove a conversation, and the images that no other uses. Its cost stays in the totals."""
@@ -178,8 +250,29 @@ class Conversations:
             indexed = "SELECT key FROM messages WHERE conversation = :key UNION SELECT -:key"
             connection.execute(f"DELETE FROM words WHERE rowid IN ({indexed})", {"key": record.key})
             connection.execute("DELETE FROM conversations WHERE key = ?", (record.key,))
+            connection.execute("DELETE FROM events WHERE conversation = ?", (record.id,))
+            self.feed.write(connection, record.id, Changed("deleted"))
         for digest in unused:
             self.blobs.path(digest).unlink(missing_ok=True)
+
+    def _create(
+        self,
+        connection: sqlite3.Connection,
+        name: str | None,
+        workspace: Path,
+        options: Json,
+        messages: Sequence[Message],
+        title: str,
+    ) -> Record:
+        key, leaf = insert_conversation(connection, name, workspace, options), None
+        for message in messages:
+            leaf = tree.insert(connection, key, leaf, message)
+        tree.set_leaf(connection, key, "main", leaf)
+        if title.strip():
+            write_title(connection, key, title, final=True)
+        record = self.read(connection, key)
+        self.feed.write(connection, record.id, Changed("created"))
+        return record
 
     def _select(self, clause: str, *values: object) -> list[Record]:
         with self.database.read() as connection:

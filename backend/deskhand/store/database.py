@@ -24,6 +24,7 @@ class Database:
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.path, self._migrations = path, migrations
         self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
+        self.written = threading.Event()  # for one watcher, who clears it
         self._writing = threading.Lock()  # our own threads queue here, sparing SQLite's slower busy-wait
         with self.read() as connection:
             if self._version(connection) < len(self._migrations) or self._journal(connection) != self._wanted_journal():
@@ -45,11 +46,19 @@ class Database:
             raise StoreError(f"Could not use {self.path}: {error}.{hint}") from error
 
     @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """Reads that all see the same moment."""
+        with self.read() as connection, connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """One transaction, committed when the block ends."""
         with self._writing, self.read() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
+        self.written.set()
 
     def close(self) -> None:
         while not self._idle.empty():

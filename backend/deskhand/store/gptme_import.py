@@ -16,6 +16,7 @@ from deskhand.settings.toml import read_text, read_toml, validate
 from deskhand.store import tree
 from deskhand.store.conversations import Conversations, check_name, insert_conversation, write_title
 from deskhand.store.database import StoreError
+from deskhand.store.feed import Changed
 from deskhand.store.gptme_format import FlatMessage, flat_text, structure
 from deskhand.store.lease import lease
 from deskhand.store.ledger import insert_usage
@@ -60,6 +61,8 @@ class Importer:
                 raise
             except (DeskhandError, OSError) as error:
                 self.report.problems.append(f"{log.parent}: skipped. {explain(error)}")
+        if self.report.added or self.report.updated:
+            self.conversations.feed.publish("", Changed("imported"))
         return self.report
 
     def _import(self, folder: Path) -> None:

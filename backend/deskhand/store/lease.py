@@ -15,10 +15,10 @@ class Busy(DeskhandError):
 
 
 @contextmanager
-def lease(folder: Path, record: Record) -> Iterator[None]:
+def lease(folder: Path, record: Record, patience: float = 0.5) -> Iterator[None]:
     lock = FileLock(folder / f"{record.key}.lock", thread_local=False)
     try:
-        lock.acquire(timeout=0.2)
+        lock.acquire(timeout=patience, poll_interval=0.01)
     except Timeout:
         steer = f'deskhand chats send {record.id} "MESSAGE"'
         raise Busy(f"{record.id} is running elsewhere. Wait for it, or steer it with: {steer}") from None

@@ -44,13 +44,19 @@ class Ledger:
             insert_usage(connection, conversation, time.time(), model, usage)
 
     def by_model(self, *, conversation: int | None = None, since: float = 0) -> dict[str, Totals]:
-        query = """
-            SELECT model, count(*), sum(input_tokens), sum(output_tokens), sum(cache_read_tokens),
+        return self._by("model", "total(cost) DESC, model", conversation, since)
+
+    def by_day(self, *, conversation: int | None = None, since: float = 0) -> dict[str, Totals]:
+        return self._by("coalesce(date(at, 'unixepoch', 'localtime'), '')", "1", conversation, since)
+
+    def _by(self, group: str, order: str, conversation: int | None, since: float) -> dict[str, Totals]:
+        query = f"""
+            SELECT {group}, count(*), sum(input_tokens), sum(output_tokens), sum(cache_read_tokens),
                 sum(cache_creation_tokens), total(cost), sum(cost IS NULL)
-            FROM usage WHERE {} = ? AND at >= ? GROUP BY model ORDER BY total(cost) DESC, model
-        """.format("conversation" if conversation else "0")
+            FROM usage WHERE {"conversation" if conversation else "0"} = ? AND at >= ? GROUP BY 1 ORDER BY {order}
+        """
         with self._database.read() as connection:
-            return {model: Totals(*sums) for model, *sums in connection.execute(query, (conversation or 0, since))}
+            return {name: Totals(*sums) for name, *sums in connection.execute(query, (conversation or 0, since))}
 
     def conversation_count(self, since: float = 0) -> int:
         with self._database.read() as connection:

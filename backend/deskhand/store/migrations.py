@@ -113,4 +113,38 @@ MIGRATIONS = [
 
     CREATE TABLE trusted (folder BLOB PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
     """,
+    """
+    ALTER TABLE conversations ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE conversations ADD COLUMN archived INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX pinned_conversations ON conversations (updated, key) WHERE pinned;
+    CREATE INDEX archived_conversations ON conversations (updated, key) WHERE archived;
+    ALTER TABLE inbox ADD COLUMN queued INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE changes ADD COLUMN call TEXT;
+
+    CREATE TABLE events (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        conversation TEXT NOT NULL,
+        at REAL NOT NULL,
+        body TEXT,
+        message INTEGER
+    );
+    CREATE INDEX events_by_conversation ON events (conversation, seq);
+    CREATE TABLE pruned (through INTEGER NOT NULL);
+    INSERT INTO pruned VALUES (0);
+
+    CREATE TABLE runs (
+        conversation INTEGER PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+        state TEXT NOT NULL,
+        request TEXT,
+        error TEXT
+    );
+    CREATE TABLE orders (
+        conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        request TEXT,
+        answer TEXT NOT NULL
+    );
+
+    CREATE TABLE devices (id TEXT PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL, created REAL NOT NULL);
+    CREATE TABLE pairings (digest TEXT NOT NULL, expires REAL NOT NULL);
+    """,
 ]

@@ -48,10 +48,6 @@ class Permissions:
         with self._database.write() as connection:
             connection.executemany("INSERT INTO grants VALUES (?, ?)", rows)
 
-    def revoke(self, conversation: int) -> None:
-        with self._database.write() as connection:
-            connection.execute("DELETE FROM grants WHERE conversation = ?", (conversation,))
-
     def log(self, conversation: int, tool: str, effects: Sequence[str], outcome: Outcome, reason: str) -> None:
         shortened = json.dumps([effect[:_LONGEST_EFFECT] for effect in effects])
         with self._database.write() as connection:

@@ -68,6 +68,28 @@ def path(connection: sqlite3.Connection, leaf: int | None, *, recent: bool = Fal
     return sorted((Node(key, decode(body)) for key, body in rows), key=lambda node: node.key)
 
 
+def page(connection: sqlite3.Connection, last: int | None, count: int, before: int | None = None) -> list[Node]:
+    """Up to `count` messages that end with the one keyed `last` or, on the way up from it, before a position."""
+    query = """
+        WITH RECURSIVE path (key, parent, position, floor) AS (
+            SELECT key, parent, position, min(position + 1, coalesce(:before, position + 1)) - :count
+            FROM messages WHERE key = :last
+            UNION ALL
+            SELECT m.key, m.parent, m.position, floor FROM path JOIN messages m ON m.key = path.parent
+            WHERE m.position >= floor
+        )
+        SELECT key, body FROM path JOIN messages USING (key) WHERE path.position < floor + :count ORDER BY key
+    """
+    rows = connection.execute(query, {"last": last, "count": count, "before": before})
+    return [Node(key, decode(body)) for key, body in rows]
+
+
+def belongs(connection: sqlite3.Connection, key: int, conversation: int) -> bool:
+    return bool(
+        connection.execute("SELECT 1 FROM messages WHERE key = ? AND conversation = ?", (key, conversation)).fetchall()
+    )
+
+
 def spare_name(connection: sqlite3.Connection, conversation: int, stem: str) -> str:
     taken = leaves(connection, conversation)
     return next(name for number in range(len(taken) + 1) if (name := f"{stem}-{number}") not in taken)

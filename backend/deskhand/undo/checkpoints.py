@@ -93,6 +93,7 @@ class Checkpoints:
         scope: Scope | None,
         cancel: Cancel,
         fetch: Collection[str] = (),
+        call: str | None = None,
     ) -> Iterator[Step]:
         """Record what the block changes in a scope, or in the whole workspace. It runs even if that cannot be done."""
         step = Step()
@@ -115,7 +116,7 @@ class Checkpoints:
                 if turn and not step.problem:
                     with self._noting_failure(step, turn):
                         step.changes = snapshot.refresh(Cancel())  # an interrupted step has changes too
-                        self.journal.record(turn, step.changes)
+                        self.journal.record(turn, step.changes, call=call)
 
     def close(self) -> None:
         with self._one_at_a_time:

@@ -20,6 +20,7 @@ class Entry:
     sure: bool  # false after a crash, when the change may be the user's own
     undone_by: int | None
     passed_over: bool  # an undo left it alone
+    call: str | None  # the id of the call that made it
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,15 @@ class Journal:
             values = (conversation, os.fsencode(workspace), kind, well_formed(label), time.time())
             return int(connection.execute(query, values).lastrowid or 0)
 
-    def record(self, turn: int, changes: Sequence[Change], *, sure: bool = True) -> None:
+    def record(self, turn: int, changes: Sequence[Change], *, sure: bool = True, call: str | None = None) -> None:
         if changes:
-            query = (
-                "INSERT INTO changes (turn, path, before, after, sure) SELECT key, ?, ?, ?, ? FROM turns WHERE key = ?"
-            )
-            rows = [(os.fsencode(path), encode(before), encode(after), sure, turn) for path, before, after in changes]
+            query = """
+                INSERT INTO changes (turn, path, before, after, sure, call)
+                SELECT key, ?, ?, ?, ?, ? FROM turns WHERE key = ?
+            """
+            rows = [
+                (os.fsencode(path), encode(before), encode(after), sure, call, turn) for path, before, after in changes
+            ]
             with self._database.write() as connection:
                 connection.executemany(query, rows)
 

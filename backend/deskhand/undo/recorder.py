@@ -59,7 +59,7 @@ class Recorder:
         with ExitStack() as stack:
             stack.callback(slow.cancel)
             slow.start()
-            step = stack.enter_context(checkpoints.step(self._turn, scope, cancel, fetch))
+            step = stack.enter_context(checkpoints.step(self._turn, scope, cancel, fetch, progress.call_id))
             slow.cancel()
             # Everyone knows that .git is git's own business.
             gaps = {path: why for path, why in step.gaps.items() if why != HISTORY and path not in self._said}

@@ -1,0 +1,156 @@
+"""Runs many conversations at once, each on a thread of its own, for a front end that outlives its requests."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import Any
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.events import Event, Notice, RunStarted
+from deskhand.core.hooks import Hooks
+from deskhand.core.messages import ToolCall, ToolResult
+from deskhand.core.model import Prompt
+from deskhand.runtime.agent import Agent
+from deskhand.runtime.runtime import Runtime
+from deskhand.store.conversations import Record
+from deskhand.store.lease import Busy
+
+log = logging.getLogger(__name__)
+
+IDLE_SECONDS = 1800
+MOST_IDLE = 20
+Watch = Callable[[Record, Iterator[Event]], Iterator[Event]]
+
+
+class _Seat(Hooks):
+    """An agent is kept between runs, and with it its shell, its Python session and its jobs."""
+
+    def __init__(self) -> None:
+        self.agent: Agent | None = None
+        self.taken = threading.Lock()
+        self.unasked: float | None = None
+        self.sampling: Mapping[str, Any] = {}
+        self.used = time.monotonic()
+
+    def leave_unasked(self, calls: float | None) -> None:
+        self.unasked = calls
+        if self.agent:
+            self.agent.warden.approve = False if calls is None else calls > 0 or "nothing"
+
+    def before_generation(self, prompt: Prompt) -> Prompt:
+        return replace(prompt, **self.sampling)
+
+    def after_tool(self, call: ToolCall, result: ToolResult) -> None:
+        if self.unasked:
+            self.leave_unasked(self.unasked - 1)
+
+    def vacate(self) -> None:
+        agent, self.agent = self.agent, None
+        if agent:
+            agent.close()
+
+
+class Runner:
+    def __init__(self, runtime: Runtime, default_model: Callable[[], str | None], watch: Watch) -> None:
+        self._runtime, self._default_model, self._watch = runtime, default_model, watch
+        self._lock = threading.Lock()
+        self._seats: dict[int, _Seat] = {}
+        self._is_closing = False
+
+    def start(
+        self,
+        record: Record,
+        begin: Callable[[Agent], Iterator[Event]],
+        unasked: float | None = None,
+        sampling: Mapping[str, Any] | None = None,
+    ) -> list[str]:
+        """Return once the run has the conversation, or with the notices of a command that needed no run.
+
+        So many `unasked` calls go as with -y, and after them every change asks. With None, the profile decides.
+        """
+        with ExitStack() as stack:
+            seat = self._take(record, stack)
+            agent, seat.sampling = self._agent(seat, record), sampling or {}
+            seat.leave_unasked(unasked)
+            agent.limits.steps, notices = 0, []
+            for event in (events := begin(agent)):
+                if isinstance(event, RunStarted):
+                    threading.Thread(target=self._finish, args=(record, events, stack.pop_all()), daemon=True).start()
+                    return []
+                notices += [event.text] if isinstance(event, Notice) else []
+            return notices
+
+    def check(self, record: Record) -> None:
+        """Raise what would keep a run from starting, such as that there is no model."""
+        with suppress(Busy), ExitStack() as stack:
+            self._agent(self._take(record, stack), record)
+
+    def prepare(self, record: Record) -> None:
+        """Get ready for a run, in the background. The run reports whatever goes wrong here."""
+
+        def warm() -> None:
+            with suppress(DeskhandError, OSError):
+                with ExitStack() as stack:
+                    agent = self._agent(self._take(record, stack), record)
+                agent.prepare()
+
+        if record.key not in self._seats:
+            threading.Thread(target=warm, daemon=True).start()
+
+    def leave_unasked(self, record: Record, calls: float) -> None:
+        if (seat := self._seats.get(record.key)) and seat.unasked is not None:
+            seat.leave_unasked(calls)
+
+    def tidy(self) -> None:
+        """Close the agents that are idle, unless a job of theirs is running, and those of deleted conversations."""
+        for rank, (key, seat) in enumerate(sorted(self._seats.copy().items(), key=lambda each: -each[1].used)):
+            if seat.agent and seat.taken.acquire(blocking=False):
+                is_stale = rank >= MOST_IDLE or seat.used < time.monotonic() - IDLE_SECONDS
+                try:
+                    now = self._runtime.conversations.find(seat.agent.id)
+                    if not (now and now.key == key) or (is_stale and not seat.agent.has_jobs):
+                        seat.vacate()
+                finally:
+                    seat.taken.release()
+
+    def close(self, seconds: float = 10) -> None:
+        """Interrupt every run, and wait for what that leaves to be stored."""
+        self._is_closing, deadline = True, time.monotonic() + seconds
+        seats = list(self._seats.values())
+        for agent in filter(None, (seat.agent for seat in seats)):
+            agent.interrupt()
+        for seat in seats:
+            seat.taken.acquire(timeout=max(deadline - time.monotonic(), 0))
+            seat.vacate()
+
+    def _take(self, record: Record, stack: ExitStack) -> _Seat:
+        with self._lock:
+            seat = self._seats.setdefault(record.key, _Seat())
+        is_running = self._runtime.switchboard.state(record).state in ("running", "waiting")
+        # A run that has just ended, or an agent that is being opened, is worth a short wait.
+        if self._is_closing or not seat.taken.acquire(timeout=0 if is_running else 10):
+            raise Busy("The server is stopping." if self._is_closing else f"{record.id} is already running.")
+        stack.callback(seat.taken.release)
+        stack.callback(lambda: setattr(seat, "used", time.monotonic()))
+        return seat
+
+    def _agent(self, seat: _Seat, record: Record) -> Agent:
+        if seat.agent and (seat.agent.id, seat.agent.workspace) != (record.id, record.workspace):
+            seat.vacate()  # as after /fork, or a move to another folder
+        if not seat.agent:
+            model = None if record.options.get("model") else self._default_model()
+            seat.agent = Agent(self._runtime, name=record.id, resume=True, model=model, attended=True, hooks=[seat])
+        return seat.agent
+
+    def _finish(self, record: Record, events: Iterator[Event], stack: ExitStack) -> None:
+        with stack:
+            try:
+                for _ in self._watch(record, events):
+                    pass  # clients get each from the feed
+            except (DeskhandError, OSError) as error:
+                log.info("A run of %s failed: %s", record.id, error)
+            except Exception:
+                log.exception("A run of %s failed unexpectedly", record.id)

@@ -1,0 +1,49 @@
+"""Makes messages of what clients send. It is loaded with the first of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from deskhand.core.messages import Message, Text
+from deskhand.core.model import ModelInfo
+from deskhand.providers import catalogue
+from deskhand.runtime.attachments import Attachment, compose
+from deskhand.runtime.toolset import BUILT_IN
+from deskhand.runtime.workbench import vault_for
+from deskhand.server.desk import Desk
+from deskhand.server.paths import find_file
+from deskhand.store.chat import Chat
+from deskhand.store.conversations import Record
+from deskhand.store.gptme_format import FlatMessage, structure
+from deskhand.tools.outputs import Outputs
+from deskhand.tools.workspace import Workspace
+
+
+def user_message(desk: Desk, record: Record, text: str, files: Sequence[str]) -> Message:
+    runtime, model = desk.runtime, record.options.get("model") or desk.model or ""
+    attachments = [Attachment.read(find_file(desk, record, name), name) for name in files]
+    workspace = Workspace(record.workspace, Chat(desk.conversations, record))
+    outputs = Outputs(runtime.home.outputs, vault_for(runtime))
+    window = (catalogue.look_up(model) or ModelInfo(model)).context
+    return compose(text, attachments, workspace, runtime.blobs, outputs, lambda: window)
+
+
+def reworded(desk: Desk, record: Record, old: Message, text: str | None, files: Sequence[str] | None) -> Message:
+    """What is None stays as it was."""
+    new = user_message(desk, record, old.text if text is None else text, files or ())
+    if files is not None:
+        return replace(new, imported={"files": list(files)})
+    kept = (part for part in old.parts if not isinstance(part, Text) and part not in new.parts)
+    return replace(new, parts=(*new.parts, *kept), imported=old.imported)
+
+
+def from_flat(desk: Desk, record: Record, flats: Sequence[FlatMessage]) -> list[Message]:
+    """Unlike those in gptme's own logs, a client's system messages are meant for the model."""
+    form = record.options.get("tool_format") or desk.runtime.settings.tool_format
+    structured = structure(flats, form, [tool.spec for tool in BUILT_IN] if form != "tool" else (), datetime.now(UTC))
+    messages = []
+    for flat, message in zip(flats, structured, strict=True):
+        if flat.role == "user":
+            message = replace(message, parts=user_message(desk, record, flat.content, flat.files).parts)
+        messages.append(replace(message, sent=True))
+    return messages

@@ -1,0 +1,78 @@
+"""What all requests share."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from deskhand.core.errors import DeskhandError
+from deskhand.core.events import Event
+from deskhand.runtime.runtime import Runtime
+from deskhand.server.hub import Hub
+from deskhand.server.keys import Keys
+from deskhand.server.sessions import Sessions
+from deskhand.settings.config import ServerSettings
+from deskhand.store.conversations import Record
+from deskhand.system.lazy import load
+
+if TYPE_CHECKING:
+    from deskhand.runtime.runner import Runner
+    from deskhand.server.telemetry import Telemetry
+
+log = logging.getLogger(__name__)
+
+_UPKEEP_SECONDS = 2
+
+
+class Desk:
+    def __init__(self, runtime: Runtime, settings: ServerSettings, model: str | None) -> None:
+        self.runtime, self.settings, self.model = runtime, settings, model
+        self.conversations, self.switchboard = runtime.conversations, runtime.switchboard
+        self.hub, self.sessions, self.keys = Hub(runtime), Sessions(), Keys(runtime)
+        self.telemetry: Telemetry | None = None
+        if settings.metrics or settings.otlp_endpoint:
+            try:
+                self.telemetry = load("deskhand.server.telemetry:Telemetry")(settings)
+            except ModuleNotFoundError:
+                how = 'In Deskhand\'s folder, run: pip install ".[telemetry]"'
+                raise DeskhandError(f"Metrics and traces need an extra. {how}") from None
+        self._lock = threading.Lock()
+        self._runner: Runner | None = None
+
+    @property
+    def runner(self) -> "Runner":
+        """Loaded by the first client that needs it, with all the tools."""
+        with self._lock:
+            if not self._runner:
+                self._runner = load("deskhand.runtime.runner:Runner")(self.runtime, lambda: self.model, self._watch)
+            return self._runner
+
+    def default_model(self) -> str | None:
+        """None until one is set up."""
+        self.runtime.reload()
+        try:
+            return self.runtime.providers.choose(self.model)
+        except DeskhandError:
+            return None
+
+    def keep_up(self) -> None:
+        """Until the server closes."""
+        while True:
+            try:
+                self.switchboard.mark_crashed()
+                if self._runner:
+                    self._runner.tidy()
+            except (DeskhandError, OSError) as error:
+                log.warning("Upkeep failed: %s", error)
+            if self.hub.closing.wait(_UPKEEP_SECONDS):
+                return
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+        self.hub.close()
+        if self.telemetry:
+            self.telemetry.close()
+
+    def _watch(self, record: Record, events: Iterator[Event]) -> Iterator[Event]:
+        return self.telemetry.watch(record, events) if self.telemetry else events

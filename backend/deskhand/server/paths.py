@@ -1,0 +1,65 @@
+"""The files that a client may name: in a conversation's workspace, or among its attachments."""
+
+import mimetypes
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from deskhand.core.errors import InputError, NotFound
+from deskhand.safety.places import Places
+from deskhand.server.desk import Desk
+from deskhand.server.keys import Refused
+from deskhand.store.conversations import Record
+from deskhand.system.disk import WINDOWS
+from deskhand.system.paths import bad_windows_name, on_another_computer, real
+
+Root = Literal["workspace", "attachments"]
+ATTACHED = "attachments"
+_NEWER_TYPES = {
+    **dict.fromkeys((".js", ".mjs"), "text/javascript"),
+    **dict.fromkeys((".md", ".markdown"), "text/markdown"),
+    **dict.fromkeys((".ts", ".tsx", ".toml", ".yaml", ".yml", ".log", ".rs", ".go", ".diff", ".patch"), "text/plain"),
+    ".webp": "image/webp",
+    ".webm": "video/webm",
+    ".ogg": "audio/ogg",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+}
+
+
+@cache
+def _types() -> dict[str, str]:
+    """Python's own table, never the system's: a Windows registry may call .js plain text."""
+    return mimetypes.MimeTypes().types_map[True] | _NEWER_TYPES
+
+
+def media_type(name: str) -> str | None:
+    return _types().get(PurePosixPath(name).suffix.lower())
+
+
+def root_of(desk: Desk, record: Record, root: Root) -> Path:
+    return real(record.workspace) if root == "workspace" else desk.runtime.home.attachments / str(record.key)
+
+
+def locate(desk: Desk, record: Record, name: str, root: Root = "workspace") -> Path:
+    """It never leads out of its root, or to credentials."""
+    top = root_of(desk, record, root)
+    if "\0" in name or (WINDOWS and bad_windows_name(name)) or on_another_computer(name, top):
+        raise InputError(f"{name!r} is not a valid path.")
+    if not (path := real(top / name)).is_relative_to(top):
+        raise Refused(403, f"{name} is outside the {root}.")
+    if root == "workspace" and Places(desk.runtime.home, top).credential_at(path):
+        raise Refused(403, f"{name} holds credentials or private data.")
+    return path
+
+
+def find_file(desk: Desk, record: Record, name: str, root: Root | None = None) -> Path:
+    """Without a root: an attachment, as its upload named it, or else a file in the workspace."""
+    if root is None and name.startswith(f"{ATTACHED}/"):
+        attached = locate(desk, record, name.removeprefix(f"{ATTACHED}/"), "attachments")
+        if attached.is_file():
+            return attached
+    if not (path := locate(desk, record, name, root or "workspace")).is_file():
+        raise NotFound(f"There is no file {name}.")
+    return path

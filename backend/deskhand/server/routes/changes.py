@@ -1,0 +1,121 @@
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+from deskhand.core.messages import well_formed
+from deskhand.server.desk import Desk
+from deskhand.server.routing import CONVERSATION, Api, Count, Name, Shape
+from deskhand.store.conversations import Record
+from deskhand.system.lazy import load
+from deskhand.undo.state import Change
+
+if TYPE_CHECKING:
+    from deskhand.runtime.changes import Changes
+    from deskhand.undo.undoing import Outcome
+
+api = Api("Changes and undo")
+
+
+class FileChange(Shape):
+    path: str  # relative to the workspace, if it is inside
+    change: Literal["added", "changed", "deleted"]
+    kind: Literal["file", "link", "folder"]
+    undone: bool = False
+
+
+class TurnChanges(Shape):
+    turn: int
+    at: datetime
+    request: str
+    problem: str | None  # why some of it cannot be undone
+    files: list[FileChange]
+
+
+class TurnsQuery(Shape):
+    limit: Count = 50
+
+
+class DiffQuery(Shape):
+    path: Name | None = None
+
+
+class Diff(Shape):
+    diff: str
+
+
+class RedoRequest(Shape):
+    force: bool = False
+
+
+class UndoRequest(RedoRequest):
+    """By default, the last turn."""
+
+    files: list[Name] = []
+    turn: Count | None = None
+    everything: bool = False
+
+
+class Restoration(Shape):
+    restored: list[FileChange]
+    conflicts: list[str]  # changed since, and left alone; `force` restores them
+    failures: dict[str, str]
+    summary: str
+
+
+def _history(desk: Desk, record: Record) -> "Changes":
+    history: Changes = load("deskhand.runtime.changes:Changes")(desk.runtime, record.workspace, record.key)
+    return history
+
+
+@api.get(f"{CONVERSATION}/changes")
+def list_changes(desk: Desk, record: Record, query: TurnsQuery) -> list[TurnChanges]:
+    """List what the last turns changed, oldest first."""
+    listed = []
+    for turn in [turn for turn in _history(desk, record).turns() if turn.kind == "turn"][-query.limit :]:
+        in_force = {entry.change.path for entry in turn.entries if not entry.undone_by}
+        changes = load("deskhand.undo.undoing:net_changes")([turn])[0].values()
+        files = [_file(change, record, undone=change.path not in in_force) for change in changes]
+        listed.append(
+            TurnChanges(turn=turn.key, at=turn.at, request=turn.label, problem=turn.problem or None, files=files)
+        )
+    return listed
+
+
+@api.get(f"{CONVERSATION}/changes/diff")
+def diff_changes(desk: Desk, record: Record, query: DiffQuery) -> Diff:
+    """Give all changes that are in force, or one path's, as a unified diff."""
+    return Diff(diff=well_formed(_history(desk, record).diff(*filter(None, [query.path]))))
+
+
+@api.post(f"{CONVERSATION}/undo")
+def undo(desk: Desk, record: Record, body: UndoRequest) -> Restoration:
+    """Take back a turn, some files, or everything."""
+    history = _history(desk, record)
+    outcome = history.undo(*body.files, turn=body.turn, everything=body.everything, force=body.force)
+    return _restoration(history, outcome, record)
+
+
+@api.post(f"{CONVERSATION}/redo")
+def redo(desk: Desk, record: Record, body: RedoRequest) -> Restoration:
+    """Reverse the last undo."""
+    history = _history(desk, record)
+    return _restoration(history, history.redo(force=body.force), record)
+
+
+def _label(path: str, record: Record) -> str:
+    return str(load("deskhand.undo.report:label")(path, record.workspace))
+
+
+def _file(change: Change, record: Record, *, undone: bool = False) -> FileChange:
+    path, before, after = change
+    kind = next(state.kind for state in (after, before) if state)
+    how: Literal["added", "changed", "deleted"] = "changed" if before and after else "added" if after else "deleted"
+    return FileChange(path=_label(path, record), change=how, kind="folder" if kind == "sealed" else kind, undone=undone)
+
+
+def _restoration(history: "Changes", outcome: "Outcome", record: Record) -> Restoration:
+    return Restoration(
+        restored=[_file(change, record) for change in outcome.restored],
+        conflicts=[_label(path, record) for path in outcome.conflicts],
+        failures={_label(path, record): well_formed(why) for path, why in outcome.failures.items()},
+        summary=well_formed(history.describe(outcome)),
+    )

@@ -1,0 +1,137 @@
+"""Talking to a conversation in Deskhand's own shapes. The socket tells what follows."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from deskhand.core.errors import InputError, NotFound
+from deskhand.core.messages import Message
+from deskhand.core.requests import Decision
+from deskhand.server.desk import Desk
+from deskhand.server.routing import CONVERSATION, Api, Count, Done, Name, Number, Shape
+from deskhand.store import tree
+from deskhand.store.conversations import Record
+from deskhand.store.feed import HAPPENING, Happening
+from deskhand.store.inbox import Inbox, Waiting
+from deskhand.store.lease import Busy
+from deskhand.store.runs import RunState
+from deskhand.system.lazy import load
+
+api = Api("Live")
+
+MOST_MESSAGES = 500
+
+
+class PageQuery(Shape):
+    limit: Count = Field(50, description=f"At most {MOST_MESSAGES} are given.")
+    cursor: Number | None = None
+
+
+class Messages(Shape):
+    """One moment. The socket's events after `seq` go on from it, with nothing missed or doubled."""
+
+    messages: list[Message]
+    next_cursor: int | None  # for earlier ones
+    seq: int
+    branch: str
+    branches: list[str]
+    run: RunState
+    in_progress: list[Happening]  # the run's events since its last message
+    queue: list[Waiting]
+
+
+class Saying(Shape):
+    text: str = ""
+    files: list[Name] = []
+    queued: bool = Field(False, description="During a run, wait for its answer instead of steering it.")
+
+
+class Delivery(Shape):
+    delivery: Literal["started", "steering", "queued", "command"]
+    notices: list[str] = []
+
+
+class Requeuing(Shape):
+    text: str | None = None
+    queued: bool | None = None
+
+
+class Answering(Shape):
+    """An approval takes a decision. A question takes answers, or nothing to decline."""
+
+    decision: Decision | None = None
+    answers: dict[str, str] | None = None
+
+
+@api.get(f"{CONVERSATION}/messages")
+def read_messages(desk: Desk, record: Record, query: PageQuery) -> Messages:
+    """Give the last messages, and the state of the run."""
+    feed, limit = desk.conversations.feed, min(query.limit, MOST_MESSAGES)
+    with desk.runtime.database.snapshot() as connection:
+        record = desk.conversations.read(connection, record.key)
+        if query.cursor and not tree.belongs(connection, query.cursor, record.key):
+            raise InputError("That cursor is not of this conversation.")
+        nodes = tree.page(connection, query.cursor or record.leaf, limit + 1)
+        return Messages(
+            messages=[node.message for node in nodes[-limit:]],
+            next_cursor=nodes[0].key if len(nodes) > limit else None,
+            seq=feed.latest(connection),
+            branch=record.branch,
+            branches=list(tree.leaves(connection, record.key)),
+            run=desk.switchboard.runs.state(connection, record),
+            in_progress=[HAPPENING.validate_json(item.json) for item in feed.in_progress(connection, record.id)],
+            queue=[each for each in Inbox(desk.conversations, record).waiting(connection) if not each.message.hidden],
+        )
+
+
+@api.post(f"{CONVERSATION}/messages")
+def say(desk: Desk, record: Record, body: Saying) -> Delivery:
+    """Send a message or a slash command. It starts a run, or else steers the one under way or waits for its answer."""
+    if not (body.text.strip() or body.files):
+        raise InputError("The message is empty.")
+    commands, inbox = load("deskhand.runtime.commands"), Inbox(desk.conversations, record)
+    if commands.is_command(body.text) and not body.files:
+        notices = desk.runner.start(record, lambda agent: commands.execute(agent, body.text))
+        return Delivery(delivery="command" if notices else "started", notices=notices)
+    message = load("deskhand.server.composing:user_message")(desk, record, body.text, body.files)
+    if not desk.switchboard.is_running(record):
+        desk.runner.check(record)  # with no model, say so before the message is taken
+    if inbox.post(message, queued=body.queued):
+        return Delivery(delivery="queued" if body.queued else "steering")
+    try:
+        desk.runner.start(record, lambda agent: agent.run())
+    except Busy:  # another run has just begun, and will read it
+        return Delivery(delivery="steering")
+    return Delivery(delivery="started")
+
+
+@api.post(f"{CONVERSATION}/run")
+def go_on(desk: Desk, record: Record) -> Done:
+    """Go on from the last message, as after a stop, a failure or a crash."""
+    desk.runner.start(record, lambda agent: agent.run())
+    return Done()
+
+
+@api.post(f"{CONVERSATION}/requests/<request_id>")
+def answer_request(desk: Desk, record: Record, request_id: Name, body: Answering) -> Done:
+    """Answer an approval or a question. The first answer, from any client, counts."""
+    desk.switchboard.answer(record, request_id, body.decision or body.answers)
+    return Done()
+
+
+@api.patch(f"{CONVERSATION}/queue/<entry>")
+def change_waiting(desk: Desk, record: Record, entry: Number, body: Requeuing) -> Done:
+    """Change a waiting message's text, or have it steer the run now."""
+    inbox = Inbox(desk.conversations, record)
+    if not (old := next((each for each in inbox.read() if each.id == entry), None)):
+        raise NotFound("That message is not waiting any more.")
+    message = load("deskhand.server.composing:reworded")(desk, record, old.message, body.text, None)
+    inbox.change(entry, Waiting(entry, message, old.queued if body.queued is None else body.queued))
+    return Done()
+
+
+@api.delete(f"{CONVERSATION}/queue/<entry>")
+def withdraw_waiting(desk: Desk, record: Record, entry: Number) -> Done:
+    """Withdraw a waiting message."""
+    Inbox(desk.conversations, record).change(entry, None)
+    return Done()

@@ -1,0 +1,69 @@
+"""Messages that wait for a conversation's run: to steer it at its next step, or queued for after its answer."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from deskhand.core.errors import NotFound
+from deskhand.core.messages import Message
+from deskhand.store import tree
+from deskhand.store.conversations import Conversations, Record
+from deskhand.store.feed import Changed
+
+
+@dataclass(frozen=True)
+class Waiting:
+    id: int
+    message: Message
+    queued: bool
+
+
+@dataclass(frozen=True)
+class Inbox:
+    conversations: Conversations
+    record: Record
+
+    def post(self, message: Message, *, queued: bool = False) -> bool:
+        """Tell whether a run is under way. If so, it will see the message before it ends with an answer."""
+        with self.conversations.database.write() as connection:
+            query = "SELECT 1 FROM runs WHERE conversation = ? AND state != 'failed'"
+            is_running = bool(connection.execute(query, (self.record.key,)).fetchall())
+            values = (self.record.key, tree.encode(message), queued and is_running)
+            connection.execute("INSERT INTO inbox (conversation, body, queued) VALUES (?, ?, ?)", values)
+            self._changed(connection)
+        return is_running
+
+    def waiting(self, connection: sqlite3.Connection) -> list[Waiting]:
+        rows = connection.execute("SELECT * FROM inbox WHERE conversation = ? ORDER BY key", (self.record.key,))
+        return [Waiting(row["key"], tree.decode(row["body"]), bool(row["queued"])) for row in rows]
+
+    def read(self) -> list[Waiting]:
+        with self.conversations.database.read() as connection:
+            return self.waiting(connection)
+
+    def take(self, connection: sqlite3.Connection) -> list[Message]:
+        due = [each.message for each in self.waiting(connection) if not each.queued]
+        connection.execute("DELETE FROM inbox WHERE conversation = ? AND NOT queued", (self.record.key,))
+        self._changed(connection)
+        return due
+
+    def advance(self, connection: sqlite3.Connection) -> bool:
+        """Make the queue's first message due, unless one is. Tell whether there is anything to go on with."""
+        if waiting := sorted(self.waiting(connection), key=lambda each: each.queued):
+            connection.execute("UPDATE inbox SET queued = 0 WHERE key = ?", (waiting[0].id,))
+        return bool(waiting)
+
+    def change(self, key: int, new: Waiting | None) -> None:
+        """Replace a waiting message or, with None, withdraw it."""
+        with self.conversations.database.write() as connection:
+            query = "SELECT 1 FROM inbox WHERE key = ? AND conversation = ?"
+            if not connection.execute(query, (key, self.record.key)).fetchall():
+                raise NotFound("That message is not waiting any more.")
+            if new:
+                query = "UPDATE inbox SET body = ?, queued = ? WHERE key = ?"
+                connection.execute(query, (tree.encode(new.message), new.queued, key))
+            else:
+                connection.execute("DELETE FROM inbox WHERE key = ?", (key,))
+            self._changed(connection)
+
+    def _changed(self, connection: sqlite3.Connection) -> None:
+        self.conversations.feed.write(connection, self.record.id, Changed("queue"))

@@ -1,0 +1,83 @@
+"""Which conversations are running, what they wait for, and what other processes have told them."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.core.events import RunEnded, RunStarted
+from deskhand.core.requests import ApprovalNeeded, Question
+from deskhand.store.conversations import Conversations, Record
+from deskhand.store.feed import HAPPENING, RequestClosed, RunFailed, encode
+from deskhand.store.inbox import Inbox
+
+Request = ApprovalNeeded | Question
+
+
+@dataclass(frozen=True)
+class RunState:
+    state: Literal["idle", "running", "waiting", "failed"] = "idle"
+    request: Request | None = None
+    error: str | None = None
+
+
+class Runs:
+    """Only the holder of a conversation's lease may begin, change or end its run."""
+
+    def __init__(self, conversations: Conversations) -> None:
+        self._conversations = conversations
+        self._database, self._feed = conversations.database, conversations.feed
+
+    def begin(self, record: Record) -> None:
+        with self._database.write() as connection:
+            connection.execute("REPLACE INTO runs VALUES (?, 'running', NULL, NULL)", (record.key,))
+            connection.execute("DELETE FROM orders WHERE conversation = ?", (record.key,))
+            self._feed.write(connection, record.id, RunStarted())
+
+    def wait(self, record: Record, news: Request | RequestClosed) -> None:
+        values = ("running", None) if isinstance(news, RequestClosed) else ("waiting", encode(news))
+        with self._database.write() as connection:
+            connection.execute("UPDATE runs SET state = ?, request = ? WHERE conversation = ?", (*values, record.key))
+            self._feed.write(connection, record.id, news)
+
+    def end(self, record: Record, how: RunEnded | RunFailed, *, unless_mail: bool = False) -> bool:
+        """Tell whether it ended. Mail is looked for in the same transaction, so none can slip in between."""
+        with self._database.write() as connection:
+            if unless_mail and Inbox(self._conversations, record).advance(connection):
+                return False
+            connection.execute("DELETE FROM runs WHERE conversation = ?", (record.key,))
+            if isinstance(how, RunFailed):
+                connection.execute("INSERT INTO runs VALUES (?, 'failed', NULL, ?)", (record.key, how.error))
+            self._feed.write(connection, record.id, how)
+            self._feed.prune(connection)
+        return True
+
+    def state(self, connection: sqlite3.Connection, record: Record) -> RunState:
+        row = connection.execute("SELECT * FROM runs WHERE conversation = ?", (record.key,)).fetchone()
+        request = HAPPENING.validate_json(row["request"]) if row and row["request"] else None
+        return (
+            RunState(row["state"], request if isinstance(request, Request) else None, row["error"])
+            if row
+            else RunState()
+        )
+
+    def under_way(self) -> list[int]:
+        with self._database.read() as connection:
+            return [key for (key,) in connection.execute("SELECT conversation FROM runs WHERE state != 'failed'")]
+
+    def order(self, record: Record, request_id: str | None, answer: object = None) -> bool:
+        """Leave an answer for the holder or, with no request, tell it to stop. Only the first answer is taken."""
+        claim = "UPDATE runs SET request = NULL WHERE conversation = ? AND json_extract(request, '$.id') = ?"
+        with self._database.write() as connection:
+            if request_id and not connection.execute(claim, (record.key, request_id)).rowcount:
+                return False
+            connection.execute("INSERT INTO orders VALUES (?, ?, ?)", (record.key, request_id, json.dumps(answer)))
+        return True
+
+    def take_orders(self, held: set[int]) -> list[tuple[int, str | None, str]]:
+        with self._database.read() as connection:
+            rows = [row for row in connection.execute("SELECT rowid, * FROM orders") if row["conversation"] in held]
+        if rows:
+            with self._database.write() as connection:
+                connection.executemany("DELETE FROM orders WHERE rowid = ?", [row[:1] for row in rows])
+        return [tuple(row[1:]) for row in rows]
