@@ -67,7 +67,8 @@ class Claims:
 
     def _claim(self, snapshot: Snapshot) -> bool:
         self.close_crashed(snapshot.copies)
-        prune_if_due(snapshot.copies, self._journal, snapshot.name)
+        if not snapshot.scope.restoring:  # it would drop the very copies that are wanted
+            prune_if_due(snapshot.copies, self._journal, snapshot.name)
         with snapshot.copies.database.write() as connection:
             _release(connection, self.owner)
             for (scope,) in connection.execute("SELECT scope FROM open_steps").fetchall():

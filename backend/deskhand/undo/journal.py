@@ -91,14 +91,20 @@ class Journal:
             """
             connection.executemany(revive, [(entry.key,) for entry in done])
 
-    def forget(self, *, before: float = 0, oldest_share: float = 0) -> int:
-        """Drop turns by age, or a share of the oldest. The newest stays. Return how many went."""
+    def expendable(self) -> list[int]:
+        """The turns that may go to make room, oldest first: those before the last request that changed something."""
+        query = """
+            SELECT key FROM turns WHERE key < (
+                SELECT max(key) FROM turns t WHERE kind = 'turn' AND EXISTS (SELECT 1 FROM changes WHERE turn = t.key)
+            ) ORDER BY key
+        """
+        with self._database.read() as connection:
+            return [key for (key,) in connection.execute(query)]
+
+    def forget(self, turns: Sequence[int] = (), *, before: float = 0) -> None:
         with self._database.write() as connection:
-            rows = connection.execute("SELECT key, at FROM turns ORDER BY key").fetchall()
-            share = int(len(rows) * oldest_share) + bool(oldest_share)
-            keys = [(key,) for key, _ in rows[:-1][:share]] + [(key,) for key, at in rows if at < before]
-            connection.executemany("DELETE FROM turns WHERE key = ?", keys)
-        return len(keys)
+            connection.execute("DELETE FROM turns WHERE at < ?", (before,))
+            connection.executemany("DELETE FROM turns WHERE key = ?", [(key,) for key in turns])
 
     def digests(self) -> set[str]:
         with self._database.read() as connection:

@@ -10,13 +10,15 @@ _DAY = 24 * 3600
 _FULL, _ROOMY = 0.8, 0.6  # shares of the cap
 
 
-def prune_if_due(copies: Copies, journal: Journal, in_use: str, *, now: bool = False) -> None:
+def prune_if_due(copies: Copies, journal: Journal, in_use: str) -> None:
     """`in_use` names the snapshot to keep. Nothing is pruned while a step may be storing copies."""
     cap = copies.limits.store_mb * MB
     with copies.database.read() as connection:
         at, size_then = connection.execute("SELECT at, size FROM upkeep").fetchone()
-        if not (now or at < time.time() - _DAY or copies.size(connection) > max(cap * _FULL, size_then + cap / 50)):
-            return
+        size = copies.size(connection)
+    can_shrink = size > cap * _FULL and (size > size_then + cap / 50 or journal.expendable())
+    if not (can_shrink or at < time.time() - _DAY):
+        return
     with copies.database.write() as connection:
         if connection.execute("SELECT 1 FROM open_steps WHERE snapshot != ?", (in_use,)).fetchall():
             return
@@ -28,7 +30,8 @@ def prune_if_due(copies: Copies, journal: Journal, in_use: str, *, now: bool = F
             # Other folders' snapshots only save time, so they go before any turn does.
             connection.execute("DELETE FROM snapshots WHERE name != ?", (in_use,))
             _drop_unused(connection, journal)
-            while copies.size(connection) > cap * _ROOMY and journal.forget(oldest_share=0.1):
+            while copies.size(connection) > cap * _ROOMY and (turns := journal.expendable()):
+                journal.forget(turns[: len(turns) // 10 + 1])
                 _drop_unused(connection, journal)
         connection.execute("UPDATE upkeep SET at = ?, size = ?", (time.time(), copies.size(connection)))
     with copies.database.read() as connection:

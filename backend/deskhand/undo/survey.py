@@ -32,6 +32,11 @@ class Scope:
     deep: bool = True
     exact: bool = False  # the roots are known to be spelt as on disk
 
+    @property
+    def restoring(self) -> bool:
+        """Only an undo lists each of its paths."""
+        return not self.deep
+
 
 @dataclass
 class Survey:

@@ -124,6 +124,17 @@ def test_the_oldest_turns_are_pruned_to_keep_under_the_cap(session, configure, w
     assert (workspace / "a").read_bytes() == versions[-2]
 
 
+@pytest.mark.parametrize("then", ["1", "open('note', 'w').close()"], ids=["looks", "writes"])
+def test_a_turn_that_fills_the_store_can_still_be_undone(session, configure, workspace, then):
+    configure("[undo]\nstore_mb = 10")
+    plant(workspace, {name: os.urandom(1_100_000) for name in "abcd"})
+    before, chat = tree(workspace), session(approve=True)
+    chat.turn(python("for name in 'abcd': open(name, 'wb').write(os.urandom(10**6))"))
+    chat.turn(python(then))
+    assert chat.agent.changes.undo(everything=True).is_whole
+    assert tree(workspace) == before
+
+
 def test_turns_past_their_age_are_pruned(session, workspace, home, runtime):
     chat = session()
     chat("save", path="a", content="OLD")
