@@ -52,7 +52,11 @@ def describe_outcome(outcome: Outcome, workspace: Path) -> str:
     conflicts = [f"{label(path, workspace)} has changed since, so it was left alone." for path in outcome.conflicts]
     failures = [f"{label(path, workspace)} was left as it is: {why}." for path, why in sorted(outcome.failures.items())]
     problems = [f"Some of that turn has no checkpoint: {turn.problem}." for turn in outcome.turns if turn.problem]
-    return "\n".join([done, *listed, *some(conflicts), *some(failures), *problems])
+    kept = [
+        f"The replaced {label(path, workspace)} could not be copied, so it was kept as {label(spare, workspace)}."
+        for path, spare in outcome.kept.items()
+    ]
+    return "\n".join([done, *listed, *some(kept), *some(conflicts), *some(failures), *problems])
 
 
 def diff(change: Change, copies: Copies, workspace: Path) -> str:

@@ -14,29 +14,12 @@ from deskhand.undo.state import Change, State, same_content
 from deskhand.undo.survey import CACHES
 
 
-def find_moves(changes: Mapping[str, Change]) -> dict[str, str]:
-    """For each path that is to get something that has no copy, where that thing is now."""
-    leaving: dict[object, list[str]] = {}
-    for path, now, wanted in changes.values():
-        if now and now.gap and not same_content(now, wanted):
-            leaving.setdefault(_mark(now), []).append(path)
-    moves = {}
-    for path, now, wanted in changes.values():
-        if wanted and wanted.gap and not same_content(now, wanted) and (places := leaving.get(_mark(wanted))):
-            places.sort(key=lambda place: os.path.basename(place) == os.path.basename(path))
-            moves[path] = places.pop()
-    return moves
-
-
-def _mark(state: State) -> object:
-    return state.kind, state.size, state.modified, state.content
-
-
 class Restorer:
     """Each change's `before` is what is there now. Things with no copy wait under a spare name while they move."""
 
     def __init__(self, copies: Copies, changes: Mapping[str, Change], moves: Mapping[str, str]) -> None:
         self._copies, self._changes, self._moves = copies, changes, moves
+        self._sources = set(moves.values())
         self._parked: dict[str, Path] = {}
         self._opened: dict[Path, int] = {}  # read-only folders, and the modes to give back
         self._failures: dict[str, str] = {}
@@ -44,21 +27,35 @@ class Restorer:
     def run(self) -> dict[str, str]:
         """Return why each path that could not be restored could not."""
         ordered = sorted(self._changes.values(), key=lambda change: Path(change.path).parts)
-        for change in reversed(ordered):
-            with self._attempt(change.path):
-                self._clear(Path(change.path), change.before, change.after)
-        for path, now, wanted in ordered:
-            if wanted and path not in self._failures:
-                with self._attempt(path):
-                    self._put(Path(path), now, wanted)
-        for source, spare in self._parked.items():
-            self._failures[source] = f"it could not be moved back, and is now at {spare}"
-        modes = {Path(path): wanted.mode for path, _, wanted in ordered if wanted and wanted.kind == "folder"}
-        for folder, mode in sorted((self._opened | modes).items(), reverse=True):
-            with suppress(OSError):  # it was removed, or its disk has no modes
-                if str(folder) not in self._failures and folder.is_dir() and folder.resolve() == folder:
-                    folder.chmod(mode)
+        try:
+            for change in reversed(ordered):
+                with self._attempt(change.path):
+                    self._clear(Path(change.path), change.before, change.after)
+            for path, now, wanted in ordered:
+                if wanted and path not in self._failures:
+                    with self._attempt(path):
+                        self._put(Path(path), now, wanted)
+        finally:
+            self._unpark()
+            self._set_modes({Path(path): to.mode for path, _, to in ordered if to and to.kind == "folder"})
         return self._failures
+
+    def _unpark(self) -> None:
+        """After a failure or an interrupt, nothing stays under a spare name that can have its last one again."""
+        for source, spare in self._parked.items():
+            path = Path(source)
+            with suppress(OSError):
+                if not os.path.lexists(path) and path.parent.resolve() == path.parent:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    spare.rename(path)
+            self._failures[source] = "it could not be moved back" + f", and is now at {spare}" * os.path.lexists(spare)
+
+    def _set_modes(self, modes: dict[Path, int]) -> None:
+        restored = {folder: mode for folder, mode in modes.items() if str(folder) not in self._failures}
+        for folder, mode in sorted((self._opened | restored).items(), reverse=True):
+            with suppress(OSError):  # it was removed, or its disk has no modes
+                if folder.is_dir() and folder.resolve() == folder:
+                    folder.chmod(mode)
 
     @contextmanager
     def _attempt(self, path: str) -> Iterator[None]:
@@ -70,7 +67,7 @@ class Restorer:
     def _clear(self, path: Path, now: State | None, wanted: State | None) -> None:
         if now is None or (same_content(now, wanted) and now.kind != "link"):
             return
-        if str(path) in self._moves.values():
+        if str(path) in self._sources:
             self._open(path.parent)
             haven = next(folder for folder in path.parents if str(folder) not in self._changes)
             self._open(haven)

@@ -139,7 +139,7 @@ class Snapshot:
             return State("folder", stat.S_IMODE(status.st_mode))
         if not stat.S_ISREG(status.st_mode):
             return None
-        file = State("file", stat.S_IMODE(status.st_mode), status.st_size, status.st_mtime_ns)
+        file = State("file", stat.S_IMODE(status.st_mode), status.st_size, status.st_mtime_ns, str(status.st_ino))
         # A workspace gets half of the store, which leaves room for its past.
         no_share = self.scope.exact and self._held + file.size > self.copies.limits.store_mb * MB / 2
         online = disk.is_online_only(status) and not fetch
@@ -148,7 +148,7 @@ class Snapshot:
         with suppress(OSError), open(path, "rb", buffering=0) as opened:
             digest, added = self.copies.put(connection, opened, self._room)
             self._room -= added
-            return file._replace(content=digest, gap="" if digest else NO_ROOM)
+            return file._replace(content=digest) if digest else file._replace(gap=NO_ROOM)
         return file._replace(gap=UNREADABLE)
 
 

@@ -16,7 +16,7 @@ class State(NamedTuple):
     mode: int = 0  # for a link, its form on Windows
     size: int = 0
     modified: int = 0  # nanoseconds
-    content: str = ""  # a file's digest, a link's target, or a sealed folder's number on its disk
+    content: str = ""  # a file's digest, a link's target, or the number on its disk of what has no copy
     gap: str = ""  # why there is no copy
 
 

@@ -1,15 +1,18 @@
 """Chooses what to take back, and leaves alone whatever someone else has changed since."""
 
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 from deskhand.core.cancel import Cancel
 from deskhand.core.errors import DeskhandError
 from deskhand.undo.checkpoints import Checkpoints
-from deskhand.undo.copies import CopyIsGone
+from deskhand.undo.copies import Copies, CopyIsGone
 from deskhand.undo.journal import Entry, Turn
-from deskhand.undo.restore import Restorer, find_moves
+from deskhand.undo.moves import find_moves
+from deskhand.undo.restore import Restorer
 from deskhand.undo.state import Change, State, same, same_content
 from deskhand.undo.survey import Scope
 
@@ -20,6 +23,7 @@ class Outcome:
     restored: list[Change] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)  # left alone, but can be forced
     failures: dict[str, str] = field(default_factory=dict)
+    kept: dict[str, str] = field(default_factory=dict)  # the new names of replaced files that have no copy
 
     @property
     def is_whole(self) -> bool:
@@ -29,15 +33,28 @@ class Outcome:
 def choose(turns: Sequence[Turn], paths: Sequence[Path], *, everything: bool, again: bool) -> list[Turn]:
     """The newest turn with something left to take back, or all of them. `again` includes what was passed over."""
 
-    def is_wanted(entry: Entry) -> bool:
-        path = Path(entry.change.path)
-        # A file cannot come back without the folders that were deleted around it.
-        named = any(path.is_relative_to(p) or (path in p.parents and not entry.change.after) for p in paths)
-        return not entry.undone_by and (again or not entry.passed_over) and (named or not paths)
+    def narrow(turn: Turn) -> Turn:
+        turn = replace(turn, entries=[e for e in turn.entries if not e.undone_by and (again or not e.passed_over)])
+        return replace(turn, entries=_bearing_on(paths, turn)) if paths else turn
 
-    narrowed = [replace(turn, entries=list(filter(is_wanted, turn.entries))) for turn in turns]
-    pending = [turn for turn in narrowed if turn.entries or (turn.problem and not turn.passed_over)]
+    pending = [turn for turn in map(narrow, turns) if turn.entries or (turn.problem and not turn.passed_over)]
     return pending if everything else pending[-1:]
+
+
+def _bearing_on(paths: Sequence[Path], turn: Turn) -> list[Entry]:
+    """A move is taken back at both ends. A file cannot come back without the folders that were deleted around it."""
+    named = {e.change.path for e in turn.entries if any(map(Path(e.change.path).is_relative_to, paths))}
+    moves = _moves_in([turn]).items()
+    while other_ends := {end for move in moves if not named.isdisjoint(move) for end in move} - named:
+        named |= other_ends
+    above = {str(folder) for path in named for folder in Path(path).parents}
+    return [e for e in turn.entries if e.change.path in named or (e.change.path in above and not e.change.after)]
+
+
+def _moves_in(turns: Sequence[Turn]) -> dict[str, str]:
+    """Step by step too, for a file that was moved and then edited."""
+    by_step = find_moves([entry.change for turn in turns for entry in turn.entries])
+    return by_step | find_moves(net_changes(turns)[0].values())
 
 
 def net_changes(turns: Sequence[Turn]) -> tuple[dict[str, Change], set[str]]:
@@ -63,60 +80,96 @@ def take_back(
     recorded, shared = net_changes(turns)
     is_redo = last.kind == "undo"
     own = journal.open_turn(last.conversation, last.workspace, last.label, "redo" if is_redo else "undo")
-    with checkpoints.step(own, Scope(list(recorded), deep=False), cancel, recorded) as step:
-        if step.problem:
-            raise DeskhandError(f"Nothing was restored, as today's files could not be saved first: {step.problem}.")
-        todo: dict[str, Change] = {}
-        forced = set()
-        for path, wanted, left_as in recorded.values():
-            if same(now := step.states.get(path), wanted):
-                continue
-            if (path in shared and now) or not same(now, left_as):
-                if not force(path):
-                    outcome.conflicts.append(path)
-                    continue
-                forced.add(path)
-            todo[path] = Change(path, now, wanted)
-        moves = _drop_the_impossible(checkpoints, todo, force, outcome.failures)
-        outcome.failures |= Restorer(checkpoints.copies, todo, moves).run()
+    fetch = {path for path, _, after in recorded.values() if not (after and after.gap)}
+    answers: dict[str, bool] = {}
+    while True:
+        with checkpoints.step(own, Scope(list(recorded), deep=False), cancel, fetch) as step:
+            if step.problem:
+                raise DeskhandError(f"Nothing was restored, as today's files could not be saved first: {step.problem}.")
+            wishes = (Change(path, step.states.get(path), wanted) for path, wanted, _ in recorded.values())
+            todo = {wish.path: wish for wish in wishes if not same(wish.before, wish.after)}
+            contested = [p for p, now, _ in todo.values() if (p in shared and now) or not same(now, recorded[p].after)]
+            if answers.keys() >= set(contested):
+                outcome.conflicts = [path for path in contested if not answers[path]]
+                _restore(checkpoints.copies, todo, outcome)
+                break
+        # Between checkpoints, since a person may take long to answer, and may save a file meanwhile.
+        answers |= {path: force(path) for path in contested if path not in answers}
+    journal.record(own, [Change(spare, None, todo[path].before) for path, spare in outcome.kept.items()])
     outcome.restored = step.changes
     left: Collection[str] = {*outcome.conflicts, *outcome.failures}
     entries = [entry for turn in turns for entry in turn.entries]
     journal.settle(
         turns, [e for e in entries if e.change.path not in left], [e for e in entries if e.change.path in left], own
     )
-    if is_redo and (overwritten := [change for change in step.changes if change.path in forced]):
+    if is_redo and (overwritten := [change for change in step.changes if answers.get(change.path)]):
         journal.record(journal.open_turn(last.conversation, last.workspace, "Redone over later changes"), overwritten)
     return outcome
 
 
-def _drop_the_impossible(
-    checkpoints: Checkpoints, todo: dict[str, Change], force: Callable[[str], bool], failures: dict[str, str]
-) -> Mapping[str, str]:
-    """Take out what cannot be restored, or not without loss. Return the moves for the rest."""
+def _restore(copies: Copies, todo: dict[str, Change], outcome: Outcome) -> None:
+    for path in outcome.conflicts:
+        del todo[path]
+    origins = _moves_in(outcome.turns)
+    while True:
+        moves = {to: source for to, source in find_moves(todo.values()).items() if _gap(todo[to].after)}
+        lost = _without_copy(copies, todo, moves)
+        if not (blocked := lost | _not_to_be_removed(todo, moves, origins, lost, outcome)):
+            break
+        outcome.failures |= blocked
+        for path in blocked:
+            del todo[path]
+    sources = set(moves.values())
+    for path, now, wanted in list(todo.values()):
+        if _gap(now) and path not in sources and not same_content(now, wanted):
+            spare = outcome.kept[path] = _spare_name(Path(path))
+            todo[spare], moves[spare] = Change(spare, None, now), path
+    outcome.failures |= Restorer(copies, todo, moves).run()
+    outcome.kept = {path: spare for path, spare in outcome.kept.items() if os.path.lexists(spare)}
 
-    def obstacle(path: str, now: State | None, wanted: State | None) -> str:
-        if same_content(now, wanted):
-            return ""
-        if wanted and wanted.gap and path not in moves:
-            return f"undo has no copy of it ({wanted.gap})"
-        if (
-            wanted
-            and wanted.kind == "file"
-            and not wanted.gap
-            and not checkpoints.copies.has(connection, wanted.content)
-        ):
-            return str(CopyIsGone())
-        if now and now.gap and path not in sources and (now.kind == "sealed" or not force(path)):
-            return f"undo could not bring it back ({now.gap})"
-        return ""
 
-    with checkpoints.copies.database.read() as connection:
-        while True:
-            moves = find_moves(todo)
-            sources = set(moves.values())
-            if not (blocked := {change.path: why for change in todo.values() if (why := obstacle(*change))}):
-                return moves
-            failures |= blocked
-            for path in blocked:
-                del todo[path]
+def _without_copy(copies: Copies, todo: Mapping[str, Change], moves: Mapping[str, str]) -> dict[str, str]:
+    lost = {}
+    with copies.database.read() as connection:
+        for path, now, wanted in todo.values():
+            if not wanted or same_content(now, wanted) or path in moves:
+                continue
+            if wanted.gap:
+                lost[path] = f"undo has no copy of it ({wanted.gap})"
+            elif wanted.kind == "file" and not copies.has(connection, wanted.content):
+                lost[path] = str(CopyIsGone())
+    return lost
+
+
+def _not_to_be_removed(
+    todo: Mapping[str, Change],
+    moves: Mapping[str, str],
+    origins: Mapping[str, str],
+    lost: Collection[str],
+    outcome: Outcome,
+) -> dict[str, str]:
+    """What has no copy, and what may be the last form of something that is not coming back."""
+    sources, left = set(moves.values()), {*outcome.conflicts, *outcome.failures, *lost}
+    lost_file = next((path for path in lost if (state := todo[path].after) and state.kind == "file"), None)
+    reasons = {}
+    for path, now, wanted in todo.values():
+        if not now or same_content(now, wanted) or path in sources or path in lost:
+            continue
+        if origins.get(path) in left:
+            reasons[path] = f"it was moved from {os.path.basename(origins[path])}, and cannot go back"
+        elif now.gap and not (wanted and now.kind == "file"):
+            reasons[path] = f"undo deletes nothing that it has no copy of ({now.gap})"
+        elif lost_file and now.kind == "file" and not wanted and path not in origins:
+            reasons[path] = (
+                f"it may be all that is left of {os.path.basename(lost_file)}. To remove it, undo it by name"
+            )
+    return reasons
+
+
+def _gap(state: State | None) -> str:
+    return state.gap if state else ""
+
+
+def _spare_name(path: Path) -> str:
+    names = (path.with_name(f"{path.stem[:60]} (before undo {number}){path.suffix[:20]}") for number in count(1))
+    return str(next(name for name in names if not os.path.lexists(name)))

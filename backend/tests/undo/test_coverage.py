@@ -15,6 +15,7 @@ from deskhand.store.migrations import MIGRATIONS
 from deskhand.system import disk
 from deskhand.tools import search
 from deskhand.undo import survey
+from deskhand.undo.restore import Restorer
 from tests.support.model import call, say
 from tests.support.session import plant, tree
 from tests.support.things import WINDOWS, wait_until
@@ -73,6 +74,72 @@ def test_a_file_too_large_to_copy_is_still_moved_back(session, configure, worksp
     before, chat = tree(workspace), session(approve=True)
     chat.turn(python("os.renames('inbox', 'sorted/films')"))
     assert chat.agent.changes.undo().is_whole
+    assert tree(workspace) == before
+
+
+def test_files_beyond_the_workspaces_share_are_moved_back_too(session, configure, workspace):
+    configure("[undo]\nstore_mb = 10")
+    plant(workspace, {name: os.urandom(MB) for name in "abcdefg"})
+    before, chat = tree(workspace), session(approve=True)
+    chat.turn(python("for name in 'abcdefg': os.renames(name, f'sorted/{name}.jpg')"))
+    assert chat.agent.changes.undo().is_whole
+    assert tree(workspace) == before
+
+
+@pytest.fixture
+def film(session, configure, workspace):
+    """A chat in a folder with a file that is too large to copy."""
+    configure("[undo]\nfile_mb = 1")
+    plant(workspace, {"film": bytes(2 * MB), "notes.txt": "milk"})
+    return session(approve=True)
+
+
+def test_large_files_of_one_size_and_date_each_get_their_own_name_back(film, workspace):
+    plant(workspace, {"other": b"x" * 2 * MB})
+    for name in ("film", "other"):
+        os.utime(workspace / name, (1000, 1000))
+    before = tree(workspace)
+    film.turn(python("os.rename('film', '1'); os.rename('other', '2')"))
+    film.command("/undo")
+    assert tree(workspace) == before
+
+
+def test_force_never_deletes_what_has_no_copy(film, workspace):
+    film.turn(python("os.rename('film', 'moved')"))
+    plant(workspace, {"moved": bytes(3 * MB)})
+    film.command("/undo --force")
+    assert sorted(tree(workspace)) == ["moved", "notes.txt"]
+
+
+def test_what_may_be_left_of_a_lost_file_goes_only_by_name(film, workspace):
+    film.turn(python("import gzip; gzip.open('film.gz', 'w').write(open('film', 'rb').read()); os.remove('film')"))
+    assert "film.gz was left as it is: it may be all that is left of film." in film.command("/undo")
+    assert sorted(tree(workspace)) == ["film.gz", "notes.txt"]
+    film.command("/undo film.gz")
+    assert sorted(tree(workspace)) == ["notes.txt"]
+
+
+def test_a_file_that_outgrew_the_limit_is_restored_and_its_large_version_kept(film, workspace):
+    film.turn(python("open('notes.txt', 'ab').write(bytes(2 * 10**6))"))
+    after = tree(workspace)
+    assert "so it was kept as notes (before undo 1).txt." in film.command("/undo")
+    assert (workspace / "notes.txt").read_bytes() == b"milk"
+    assert tree(workspace)["notes (before undo 1).txt"] == after["notes.txt"]
+    film.command("/redo")
+    assert tree(workspace) == after
+
+
+def test_an_interrupted_undo_leaves_nothing_under_a_spare_name(film, workspace, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    before = tree(workspace)
+    film.turn(python("os.renames('film', 'sorted/film')"))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Restorer, "_put", interrupt)
+        film.command("/undo")
+    assert sorted(tree(workspace)) == ["notes.txt", "sorted", "sorted/film"]
+    film.command("/undo")
     assert tree(workspace) == before
 
 
@@ -203,6 +270,8 @@ def test_online_only_files_are_fetched_only_to_be_edited(session, workspace, hom
     assert chat("search", pattern="online").text.startswith("[2 online-only files were not searched")
     chat.turn(python("1"))
     assert (chat.notices, stored_bytes(home)) == (["Undo does not cover a.txt (online only), b.txt (online only)."], 0)
+    chat.turn(python("os.rename('b.txt', 'c.txt')"))
+    assert (chat.agent.changes.undo().is_whole, stored_bytes(home)) == (True, 0)
     chat("save", path="a.txt", content="new")
     chat.command("/undo")
     assert (workspace / "a.txt").read_bytes() == b"online a"

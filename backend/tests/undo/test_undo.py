@@ -147,6 +147,35 @@ def test_one_file_comes_back_with_the_folders_that_were_deleted_around_it(chat, 
     assert not (workspace / "notes.txt").exists()
 
 
+@pytest.mark.parametrize("named", ["notes.txt", "build/list.txt"])
+@pytest.mark.parametrize("then", ["1", "open('build/list.txt', 'a').write('eggs')"], ids=["moved", "and edited"])
+def test_a_move_is_taken_back_at_both_ends(chat, workspace, named, then):
+    before = tree(workspace)
+    chat.turn(python("os.rename('notes.txt', 'build/list.txt')"), python(then))
+    chat.command(f"/undo {named}")
+    assert tree(workspace) == before
+
+
+def test_a_moved_file_stays_if_its_old_name_is_taken(chat, workspace):
+    chat.turn(python("os.rename('notes.txt', 'list.txt')"))
+    plant(workspace, {"notes.txt": "mine"})
+    before = tree(workspace)
+    assert "list.txt was left as it is: it was moved from notes.txt, and cannot go back." in chat.command("/undo")
+    assert tree(workspace) == before
+
+
+def test_what_is_saved_while_undo_waits_for_an_answer_comes_back_with_redo(chat, workspace):
+    def save_then_agree(path):
+        plant(workspace, {"notes.txt": "my last word"})
+        return True
+
+    chat.turn(CHANGES["patch"])
+    plant(workspace, {"notes.txt": "mine"})
+    chat.agent.changes.take_back(chat.agent.changes.to_undo(), save_then_agree)
+    chat.command("/redo")
+    assert (workspace / "notes.txt").read_bytes() == b"my last word"
+
+
 def test_changes_lists_moves_and_shows_a_diff_and_the_model_hears_of_an_undo(chat, model):
     chat.turn(CHANGES["patch"], python("os.rename('.env', 'env'); os.remove('empty.txt')"))
     assert chat.notices == ["4 files changed. /undo takes that back, and /changes lists it."]
