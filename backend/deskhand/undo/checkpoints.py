@@ -114,7 +114,7 @@ class Checkpoints:
             finally:
                 if turn and not step.problem:
                     with self._noting_failure(step, turn):
-                        step.changes = snapshot.refresh(Cancel())  # an interrupted step has changes too
+                        step.changes = snapshot.conclude()
                         self.journal.record(turn, step.changes)
 
     def close(self) -> None:

@@ -88,7 +88,7 @@ class Claims:
             has_before = snapshot.load(connection)
         if turn and has_before:
             try:
-                self._journal.record(turn, snapshot.refresh(Cancel()), sure=False)
+                self._journal.record(turn, snapshot.conclude(), sure=False)
             except TooMany as error:
                 self._journal.note_problem(turn, str(error))
         with copies.database.write() as connection:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from deskhand.core.errors import DeskhandError
 from deskhand.system import disk
+from deskhand.undo.closed import is_closed
 from deskhand.undo.copies import Copies
 from deskhand.undo.state import Change, State, same_content
 from deskhand.undo.survey import CACHES
@@ -67,6 +68,7 @@ class Restorer:
     def _clear(self, path: Path, now: State | None, wanted: State | None) -> None:
         if now is None or (same_content(now, wanted) and now.kind != "link"):
             return
+        self._reach(path)
         if str(path) in self._sources:
             self._open(path.parent)
             haven = next(folder for folder in path.parents if str(folder) not in self._changes)
@@ -83,6 +85,7 @@ class Restorer:
             disk.remove_entry(path)
 
     def _put(self, path: Path, now: State | None, wanted: State) -> None:
+        self._reach(path)
         if path.parent.resolve() != path.parent:
             raise DeskhandError("a folder above it is now a link")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -110,6 +113,12 @@ class Restorer:
         # A file that was gone gets its date back. A rewritten one must look new, or build tools would not notice.
         if now is None:
             os.utime(path, ns=(wanted.modified, wanted.modified))
+
+    def _reach(self, path: Path) -> None:
+        if not os.access(path.parent, os.X_OK):
+            for folder in reversed(path.parents):
+                if is_closed(str(folder)) and folder.resolve() == folder:
+                    self._open(folder)
 
     def _open(self, folder: Path) -> None:
         mode = stat.S_IMODE(folder.stat().st_mode)

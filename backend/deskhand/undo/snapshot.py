@@ -14,6 +14,7 @@ from deskhand.core.cancel import Cancel
 from deskhand.settings.config import UndoSettings
 from deskhand.system import disk
 from deskhand.system.stamps import Listing, Stamp, is_recent
+from deskhand.undo.closed import held_open, is_closed
 from deskhand.undo.copies import MB, Copies
 from deskhand.undo.state import NO_ROOM, ONLINE, UNREADABLE, Change, State, decode, encode, same
 from deskhand.undo.survey import Scope, survey
@@ -39,6 +40,7 @@ class Snapshot:
         self.gaps: dict[str, str] = {}  # what has no copy, and why
         self._held = 0  # bytes of the files that have one
         self._room = 0
+        self._true_modes: dict[str, int] = {}  # of the folders that are held open
 
     def load(self, connection: sqlite3.Connection) -> bool:
         """Catch up with other processes. Tell whether the store has this snapshot."""
@@ -61,6 +63,25 @@ class Snapshot:
 
     def refresh(self, cancel: Cancel, fetch: Collection[str] = ()) -> list[Change]:
         """Bring it up to date, and tell what differs. Online-only files are downloaded only if named in `fetch`."""
+        with held_open(self.scope.roots if self.scope.restoring else ()) as self._true_modes:
+            return self._refresh(cancel, fetch)
+
+    def conclude(self) -> list[Change]:
+        """What a step changed, even if it was interrupted, and even in folders that it then closed."""
+        changes = {change.path: change for change in self.refresh(Cancel())}
+        closed: set[str] = set()
+        while True:
+            with held_open(closed) as self._true_modes:
+                for path, before, after in self._refresh(Cancel(), ()) if closed else ():
+                    changes[path] = Change(path, changes[path].before if path in changes else before, after)
+                more = {
+                    path for path, _, after in changes.values() if after and after.kind != "file" and is_closed(path)
+                }
+            if more <= closed:
+                return [change for _, change in sorted(changes.items()) if not same(change.before, change.after)]
+            closed |= more
+
+    def _refresh(self, cancel: Cancel, fetch: Collection[str]) -> list[Change]:
         started = time.time_ns()
         found = survey(self.scope, self._listings, self._skipped)
         stale: list[tuple[int, str, str]] = []
@@ -136,7 +157,7 @@ class Snapshot:
         if path in sealed:
             return State("sealed", content=str(status.st_ino), gap=sealed[path]) if sealed[path] else None
         if stat.S_ISDIR(status.st_mode):
-            return State("folder", stat.S_IMODE(status.st_mode))
+            return State("folder", self._true_modes.get(path, stat.S_IMODE(status.st_mode)))
         if not stat.S_ISREG(status.st_mode):
             return None
         file = State("file", stat.S_IMODE(status.st_mode), status.st_size, status.st_mtime_ns, str(status.st_ino))

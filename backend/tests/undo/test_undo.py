@@ -2,6 +2,7 @@ import json
 import os
 import random
 import shlex
+import shutil
 import stat
 import subprocess
 import sys
@@ -320,4 +321,28 @@ def test_a_read_only_file_is_restored(chat, workspace):
     before = tree(workspace)
     chat.turn(python("os.chmod('notes.txt', 0o666); open('notes.txt', 'w').close(); os.chmod('notes.txt', 0o400)"))
     chat.command("/undo")
+    assert tree(workspace) == before
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["echo new > d/e/a; chmod 644 d/e d"],
+        ["echo new > d/e/a", "chmod -R 644 d"],
+        ["mkdir -p n/o; mv d n/o; chmod 0 n/o n"],
+        ["chmod 0 d", "chmod 755 d; rm -r d"],
+    ],
+    ids=str,
+)
+def test_a_folder_that_a_command_closed_hides_nothing_from_undo(model, workspace, commands):
+    as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"] * (os.geteuid() == 0)
+    if as_user and not shutil.which("setpriv"):
+        pytest.skip("root needs setpriv")
+    plant(workspace, {"d/e/a": "old"})
+    before = tree(workspace)
+    model.script(*(call("shell", command=command) for command in commands), say("Done."))
+    for arguments in (["-n", "-y", "go"], ["undo", "-y"], ["redo", "-y"], ["undo", "-y"]):
+        line = [*as_user, sys.executable, "-m", "deskhand", *arguments]
+        subprocess.run(line, cwd=workspace, stdin=subprocess.DEVNULL, check=True)
     assert tree(workspace) == before
