@@ -1,8 +1,8 @@
 """The one gate. It judges each call, records why, and holds the call to what was allowed."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -146,20 +146,25 @@ class Case:
             yield
             return
         paths = [path for effect, path in self._writes if not (effect.action == "mkdir" and path.is_dir())]
-        tripwire = None
-        try:
-            with self._gate.recorder.step(paths, bool(self._writing_commands), progress, cancel) as step:
-                if self._terms.enforcing and not self._is_asked_for:
-                    tripwire = Tripwire(self._workspace.root, step.git_folders, self._is_guarded)
-                yield
-        finally:
-            for proposal in tripwire.set_aside_changes(step.git_folders) if tripwire else ():
-                name = self._workspace.label(proposal)
-                progress.tell(
-                    note := f"A change to config or git hooks was not approved, so it was set aside as {name}."
-                )
-                notes.append(f"[{note} To ask for it, use a file tool or outside_sandbox.]")
-                self._log("denied", f"{note} ")
+        with ExitStack() as stack, ExitStack() as checkpoint:
+            recording = self._gate.recorder.step(paths, bool(self._writing_commands), progress, cancel)
+            step = checkpoint.enter_context(recording)
+            if self._terms.enforcing and not self._is_asked_for:
+                tripwire = Tripwire(self._workspace.root, step.git_folders, self._is_guarded)
+                # Before the checkpoint, so that it records what is left; and after it, as it finds new repositories.
+                for moment in (checkpoint, stack):
+                    moment.callback(lambda: self._report(tripwire.revert(step.git_folders), notes, progress))
+            yield
+
+    def _report(self, reverted: Iterable[tuple[Path, Path | None]], notes: list[str], progress: Progress) -> None:
+        label = self._workspace.label
+        for path, proposal in reverted:
+            note = f"Deleting {label(path)} was not approved, so it was put back."
+            if proposal:
+                note = f"A change to config or git hooks was not approved, so it was set aside as {label(proposal)}."
+            progress.tell(note)
+            notes.append(f"[{note} To ask for it, use a file tool or outside_sandbox.]")
+            self._log("denied", f"{note} ")
 
     def _is_guarded(self, path: Path) -> bool:
         return not self._terms.book.allows_path(

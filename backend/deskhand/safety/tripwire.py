@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 
 from deskhand.safety.repositories import hooks, risky_settings
 from deskhand.settings.project import config_files
 from deskhand.system.disk import write_atomically
+from deskhand.system.paths import real
 
 _LARGEST = 1_000_000
 
@@ -18,17 +19,24 @@ class Tripwire:
         self._workspace, self._is_guarded = workspace, is_guarded
         self._before = dict(self._read(git_folders))
 
-    def set_aside_changes(self, git_folders: Iterable[Path]) -> list[Path]:
-        """Give each new version a name under which it does nothing, and put the old one back. Return those names."""
-        proposals = []
-        for path, (content, _) in self._read(git_folders):
-            if self._is_known(path, content) or not self._is_guarded(path):
-                continue
+    def revert(self, git_folders: Iterable[Path]) -> Iterator[tuple[Path, Path | None]]:
+        """Put back what was changed or deleted. Yields each path, and the harmless name that its new version got."""
+        now = dict(self._read(git_folders))
+        changed = [path for path, (content, _) in now.items() if not self._is_known(path, content)]
+        gone = [path for path in self._before if path not in now and self._is_missed(path)]
+        for path in filter(self._is_guarded, changed + gone):
             names = (path.with_name(f"{path.name}.proposed{number or ''}") for number in count())
-            proposals.append(path.rename(next(name for name in names if not os.path.lexists(name))))
-            if path in self._before:
-                write_atomically(path, *self._before[path])
-        return proposals
+            proposal = path.rename(next(filterfalse(os.path.lexists, names))) if os.path.lexists(path) else None
+            if path in self._before and len(self._before[path][0]) < _LARGEST:
+                with suppress(OSError):
+                    path.parent.mkdir(exist_ok=True)
+                    write_atomically(path, *self._before[path])
+            yield path, proposal
+
+    def _is_missed(self, path: Path) -> bool:
+        """A repository that was moved or deleted has taken its own files along."""
+        top = next((folder for folder in path.parents if folder.name == ".git"), self._workspace)
+        return top.is_dir() and real(path.parent) == path.parent
 
     def _is_known(self, path: Path, content: bytes) -> bool:
         """A repository may have been moved or copied, so its files are known by their content."""

@@ -219,6 +219,8 @@ def test_a_new_config_or_hook_is_set_aside_and_no_stand_in_ever_appears(sandbox,
         "echo 'retries = 0' >> deskhand.toml",
         "echo evil > .git/hooks/pre-commit",
         "git config core.fsmonitor evil",
+        "rm deskhand.toml; rm -r .git/hooks",
+        "mv deskhand.toml old.toml && mkdir deskhand.toml",
         "cp -r .git copy && git config -f copy/config core.pager evil && mv .git old && mv copy .git",
     ],
 )
