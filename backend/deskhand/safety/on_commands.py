@@ -22,7 +22,10 @@ from deskhand.system.paths import on_another_computer, real
 from deskhand.system.sandbox.choice import Sandbox
 from deskhand.system.sandbox.confinement import Confinement, Kind
 
-_MOST_PATHS = 300
+_MOST_PATHS = 300  # to judge against the rules
+_MOST_MATCHES = 10_000
+_MOST_FOLDERS = 8
+_GOES_TO = ("cd", "pushd", "set-location", "push-location")
 _KILLS_BY_NAME = re.compile(
     r"\b(pkill|killall)\b|\btaskkill\b.*/im\b|\b(stop-process|spps|kill)\b.*-(process)?name\b|\|\s*stop-process\b",
     re.IGNORECASE,
@@ -75,7 +78,15 @@ class CommandCase:
 
     @property
     def deletes(self) -> list[Path]:
-        return self._named(words for words in self._possible if program(words[0]) in REMOVERS)
+        """What it names to delete, or to write over. A link stands for itself."""
+        names = []
+        for words, folder in self._placed:
+            if program(words[0]) in (*REMOVERS, "unlink", "shred"):
+                names += _named(words[1:], folder)
+            elif program(words[0]) in ("mv", "cp") and "-n" not in words:
+                names += filter(os.path.isfile, _named(words[-1:], folder))
+        parts = map(os.path.split, dict.fromkeys(names))
+        return [real(Path(above, name)) if name in ("", ".", "..") else real(above) / name for above, name in parts]
 
     def is_allowed_by(self, book: Rulebook) -> bool:
         commands = self._unexplained
@@ -98,9 +109,11 @@ class CommandCase:
         """With no sandbox to hold it to the rules, its own words are all that there is to go by."""
         terms, since = self.terms, self.terms.book_since_untrusted
         yield from from_rules(rule for host in hosts_in(self.runs.command) for rule in terms.book.against_host(host))
-        for path in self._named(self._possible):
+        arguments = dict.fromkeys((word, folder) for words, folder in self._placed for word in words[1:])
+        named = (name for word, folder in arguments for name in _named([word], folder))
+        for path in map(real, islice(named, _MOST_PATHS)):
             yield from objections(terms, path, writing=False, whole=False)
-        for path in self.deletes:
+        for path in self.deletes[:_MOST_PATHS]:
             yield from from_rules(terms.book.against_path(path, writing=True, whole=True))
         if terms.holds_untrusted and not (self.is_allowed_by(since) or since.allows_tool()):
             yield terms.sending(self._for_chat)
@@ -143,6 +156,18 @@ class CommandCase:
         return list(possible_commands(self.runs.command, self.runs.language))
 
     @cached_property
+    def _placed(self) -> list[tuple[Words, Path]]:
+        """Each command, with each folder that it may run in. In a line that is not plain, a cd may not last."""
+        placed, folders = [], [self._folder]
+        for words in self._possible:
+            placed += [(words, folder) for folder in folders]
+            if program(words[0]) in _GOES_TO:
+                entered = [real(name) for name in _named(words[1:], folders[-1]) if os.path.isdir(name)][:1]
+                folders = entered if entered and self._unexplained is not None else [*folders, *entered]
+                folders = list(dict.fromkeys(folders))[:_MOST_FOLDERS]
+        return list(dict.fromkeys(placed))
+
+    @cached_property
     def _unexplained(self) -> list[Command] | None:
         """The commands that are not known to only read. None if the line is too clever to tell."""
         if (commands := plain_commands(self.runs.command, self.runs.language)) is None:
@@ -154,11 +179,12 @@ class CommandCase:
         limits = confinement(self.terms.places, self.terms.book, writing=writing, enforcing=self.terms.enforcing)
         return limits if self.sandbox.kind(limits) else None
 
-    def _named(self, commands: Iterable[Words]) -> list[Path]:
-        """The existing paths that these commands' words name."""
-        words = (piece for words in commands for word in words[1:] for piece in re.split("[<>=@]", word))
-        homed = (re.sub(r"^\$(HOME|env:USERPROFILE)\b", "~", word, flags=re.IGNORECASE) for word in words)
-        names = (name for name in dict.fromkeys(homed) if name and not on_another_computer(name, self._folder))
-        patterns = (os.path.join(glob.escape(str(self._folder)), os.path.expanduser(name)) for name in names)
-        found = (path for pattern in islice(patterns, _MOST_PATHS) for path in glob.iglob(pattern))
-        return [real(path) for path in islice(found, _MOST_PATHS)]
+
+def _named(words: Iterable[str], folder: Path) -> Iterator[str]:
+    """The existing paths that these words name, as they stand or as patterns."""
+    pieces = (piece for word in words for piece in (word, *re.split(r"[<>=@,]|^-\w+:", word)))
+    homed = (re.sub(r"^\$(HOME|env:USERPROFILE)\b", "~", piece, flags=re.IGNORECASE) for piece in pieces)
+    for name in map(os.path.expanduser, dict.fromkeys(homed)):
+        if name and not on_another_computer(name, folder):
+            for pattern in {name, glob.escape(name)}:
+                yield from islice(glob.iglob(os.path.join(glob.escape(str(folder)), pattern)), _MOST_MATCHES)

@@ -101,7 +101,7 @@ def plain_commands(text: str, language: Language) -> list[Command] | None:
 def possible_commands(text: str, language: Language) -> Iterator[Words]:
     """All that might be run, however it is wrapped or nested. Some of it will be only text."""
     commands = plain_commands(text, language)
-    for words in (command.words for command in commands) if commands is not None else _pieces(text, language):
+    for words in (command.words for command in commands) if commands is not None else _loosely(text, language):
         yield words
         if program(words[0]) in WRAPPERS or "run" in words[1:2]:
             for inner in _pieces(" ".join(words[1:]), language):
@@ -119,6 +119,12 @@ def hosts_in(text: str) -> set[str]:
 
 def joined(words: Words) -> str:
     return " ".join(word if re.fullmatch(r"[\w./:=+,-]+", word) else f"'{word}'" for word in words)
+
+
+def _loosely(text: str, language: Language) -> Iterator[Words]:
+    yield from _pieces(text, language)
+    for part in re.split(r"[;|&\n]", text):  # where a part is plain, its quoted names stay whole
+        yield from (command.words for command in plain_commands(part, language) or ())
 
 
 def _pieces(text: str, language: Language) -> Iterator[Words]:

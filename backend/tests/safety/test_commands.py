@@ -104,7 +104,13 @@ def test_y_does_not_carry_a_command_past_a_rule_or_to_a_key(session, configure, 
         "\n".join([rule("deny", path=".env"), rule("deny", path="data/", access="write"), rule("deny", host="a.test")])
     )
     chat, before = session(approve=True, attended=False), tree(workspace)
-    for command in ("cat .env", "cat $HOME/.ssh/id_rsa", "rm -r data", "fetch-it https://me@www.a.test/x"):
+    for command in (
+        "cat .env",
+        "cat $HOME/.ssh/id_rsa",
+        "rm -r data",
+        "cd data; rm a.csv",
+        "fetch-it https://me@www.a.test/x",
+    ):
         assert chat.shell(command).text.startswith(("Denied.", "Not run"))
     assert tree(workspace) == before
 

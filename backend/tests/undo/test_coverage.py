@@ -18,7 +18,7 @@ from deskhand.undo import survey
 from deskhand.undo.restore import Restorer
 from tests.support.model import call, say
 from tests.support.session import plant, tree
-from tests.support.things import WINDOWS, wait_until
+from tests.support.things import WINDOWS, posix_only, wait_until
 from tests.undo.test_undo import python
 
 MB = 10**6
@@ -92,6 +92,19 @@ def film(session, configure, workspace):
     configure("[undo]\nfile_mb = 1")
     plant(workspace, {"film": bytes(2 * MB), "notes.txt": "milk"})
     return session(approve=True)
+
+
+@posix_only
+def test_a_large_file_is_asked_for_however_it_is_named(session, configure, workspace):
+    configure("[undo]\nfile_mb = 1")
+    plant(workspace, {f"v/{name}": bytes(2 * MB) for name in ("film", "a [1]", "me@home", "my film")})
+    plant(workspace, {"small": "", "build/a": ""})
+    (workspace / "link").symlink_to("v")
+    losing = ["cd v && rm film", "(cd v; rm film)", "rm 'v/a [1]'", "rm v/me@home", "rm 'v/my film' && echo $?"]
+    losing += ["unlink v/film", "mv small v/film", "rm -r link/"]
+    chat = session()
+    chat.turn(*(call("shell", command=line) for line in [*losing, "rm link", "mv small v", "cd build && rm -r *"]))
+    assert [ask.call.values["command"] for ask in chat.asked if "could not bring back" in ask.reason] == losing
 
 
 def test_large_files_of_one_size_and_date_each_get_their_own_name_back(film, workspace):
