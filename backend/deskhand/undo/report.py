@@ -50,7 +50,11 @@ def describe_outcome(outcome: Outcome, workspace: Path) -> str:
     done = f"Restored {count_files(outcome.restored)}:" if outcome.restored else "Nothing was restored."
     listed = describe_changes(outcome.restored, workspace, added="put back", changed="put back", deleted="removed")
     conflicts = [f"{label(path, workspace)} has changed since, so it was left alone." for path in outcome.conflicts]
-    failures = [f"{label(path, workspace)} was left as it is: {why}." for path, why in sorted(outcome.failures.items())]
+    failures = [
+        f"{label(path, workspace)} was left as it is: {why}."
+        for path, why in sorted(outcome.failures.items())
+        if outcome.failures.get(os.path.dirname(path)) != why
+    ]
     problems = [f"Some of that turn has no checkpoint: {turn.problem}." for turn in outcome.turns if turn.problem]
     kept = [
         f"The replaced {label(path, workspace)} could not be copied, so it was kept as {label(spare, workspace)}."

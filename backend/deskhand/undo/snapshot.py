@@ -16,6 +16,7 @@ from deskhand.system import disk
 from deskhand.system.stamps import Listing, Stamp, is_recent
 from deskhand.undo.closed import held_open, is_closed
 from deskhand.undo.copies import MB, Copies
+from deskhand.undo.moves import find_moves
 from deskhand.undo.state import NO_ROOM, ONLINE, UNREADABLE, Change, State, decode, encode, same
 from deskhand.undo.survey import Scope, survey
 
@@ -74,9 +75,10 @@ class Snapshot:
             with held_open(closed) as self._true_modes:
                 for path, before, after in self._refresh(Cancel(), ()) if closed else ():
                     changes[path] = Change(path, changes[path].before if path in changes else before, after)
-                more = {
-                    path for path, _, after in changes.values() if after and after.kind != "file" and is_closed(path)
-                }
+                folders = (path for path, _, after in changes.values() if after and after.kind in ("folder", "sealed"))
+                more = set(filter(is_closed, folders))
+            if more:  # what was closed before the step, and only moved by it, stays unread
+                more -= find_moves(changes.values()).keys()
             if more <= closed:
                 return [change for _, change in sorted(changes.items()) if not same(change.before, change.after)]
             closed |= more

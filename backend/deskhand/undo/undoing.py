@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -13,7 +14,7 @@ from deskhand.undo.copies import Copies, CopyIsGone
 from deskhand.undo.journal import Entry, Turn
 from deskhand.undo.moves import find_moves
 from deskhand.undo.restore import Restorer
-from deskhand.undo.state import Change, State, same, same_content
+from deskhand.undo.state import DEPENDENCIES, Change, State, same, same_content
 from deskhand.undo.survey import Scope
 
 
@@ -114,7 +115,7 @@ def _restore(copies: Copies, todo: dict[str, Change], outcome: Outcome) -> None:
     while True:
         moves = {to: source for to, source in find_moves(todo.values()).items() if _gap(todo[to].after)}
         lost = _without_copy(copies, todo, moves)
-        if not (blocked := lost | _not_to_be_removed(todo, moves, origins, lost, outcome)):
+        if not (blocked := _not_to_be_removed(todo, moves, origins, lost, outcome) | _unsealed(todo, lost) | lost):
             break
         outcome.failures |= blocked
         for path in blocked:
@@ -150,7 +151,7 @@ def _not_to_be_removed(
 ) -> dict[str, str]:
     """What has no copy, and what may be the last form of something that is not coming back."""
     sources, left = set(moves.values()), {*outcome.conflicts, *outcome.failures, *lost}
-    lost_file = next((path for path in lost if (state := todo[path].after) and state.kind == "file"), None)
+    missing = next((path for path in lost if _gap(todo[path].after) != DEPENDENCIES), None)
     reasons = {}
     for path, now, wanted in todo.values():
         if not now or same_content(now, wanted) or path in sources or path in lost:
@@ -159,10 +160,23 @@ def _not_to_be_removed(
             reasons[path] = f"it was moved from {os.path.basename(origins[path])}, and cannot go back"
         elif now.gap and not (wanted and now.kind == "file"):
             reasons[path] = f"undo deletes nothing that it has no copy of ({now.gap})"
-        elif lost_file and now.kind == "file" and not wanted and path not in origins:
-            reasons[path] = (
-                f"it may be all that is left of {os.path.basename(lost_file)}. To remove it, undo it by name"
-            )
+        elif missing and now.kind == "file" and not wanted and path not in origins:
+            reasons[path] = f"it may be all that is left of {os.path.basename(missing)}. To remove it, undo it by name"
+    return reasons
+
+
+def _unsealed(todo: Mapping[str, Change], lost: Collection[str]) -> dict[str, str]:
+    """A sealed folder that was renamed or made readable shows as new files, which are not the turn's to remove."""
+    sealed = {state.content: path for path in lost if (state := todo[path].after) and state.kind == "sealed"}
+    reasons = {}
+    for path, now, _ in sorted(todo.values(), key=lambda change: change.path) if sealed else ():
+        if why := reasons.get(os.path.dirname(path)):
+            reasons[path] = why
+        elif now and now.kind == "folder":
+            with suppress(OSError, KeyError):
+                old = sealed[str(os.lstat(path).st_ino)]
+                renamed = f"it seems to be {os.path.basename(old)} under a new name"
+                reasons[path] = f"undo has no copy of it ({_gap(todo[old].after)})" if old == path else renamed
     return reasons
 
 

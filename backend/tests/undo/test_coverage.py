@@ -132,6 +132,19 @@ def test_what_may_be_left_of_a_lost_file_goes_only_by_name(film, workspace):
     assert sorted(tree(workspace)) == ["notes.txt"]
 
 
+@pytest.mark.parametrize("name", [".git", "node_modules"])
+def test_a_renamed_folder_that_has_no_copy_is_left_whole(film, workspace, name):
+    plant(workspace, {f"{name}/HEAD": "main"})
+    (workspace / name / "refs").mkdir()
+    film.turn(python(f"os.rename('{name}', 'backup')"))
+    after = tree(workspace)
+    said = film.command("/undo")
+    assert tree(workspace) == after
+    assert [line for line in said.splitlines() if "backup" in line] == [
+        f"backup was left as it is: it seems to be {name} under a new name."
+    ]
+
+
 def test_a_file_that_outgrew_the_limit_is_restored_and_its_large_version_kept(film, workspace):
     film.turn(python("open('notes.txt', 'ab').write(bytes(2 * 10**6))"))
     after = tree(workspace)
