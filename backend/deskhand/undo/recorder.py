@@ -9,7 +9,8 @@ from pathlib import Path
 from deskhand.core.cancel import Cancel
 from deskhand.core.tool import Progress
 from deskhand.undo.checkpoints import Checkpoints, Step
-from deskhand.undo.state import HISTORY, Change, State, same
+from deskhand.undo.moves import find_moves
+from deskhand.undo.state import DEPENDENCIES, HISTORY, Change, State, same, same_content
 from deskhand.undo.survey import Scope
 
 _NAMED = 5
@@ -30,9 +31,10 @@ class Recorder:
         self._last: dict[str, State | None] = {}
 
     def changes(self) -> list[Change]:
-        """What the turn has changed so far."""
-        changes = (Change(path, self._first[path], after) for path, after in self._last.items())
-        return [change for change in changes if not same(change.before, change.after)]
+        """What the turn has changed so far, of all that undo can take back."""
+        changes = [Change(path, self._first[path], after) for path, after in self._last.items()]
+        lost = _lost(changes)
+        return [change for change in changes if not same(change.before, change.after) and change.path not in lost]
 
     def why_commands_are_uncovered(self) -> str:
         why = self._checkpoints.too_large()
@@ -73,6 +75,8 @@ class Recorder:
         for path, before, after in step.changes:
             self._first.setdefault(path, before)
             self._last[path] = after
+        if lost := {path: why for path, why in _lost(step.changes).items() if why != DEPENDENCIES}:
+            progress.tell(f"That step changed or deleted {self._listed(lost)}, which undo cannot bring back.")
         if was_covered and step.problem:
             progress.tell(f"That step cannot be undone, as its changes could not be recorded: {step.problem}.")
 
@@ -80,6 +84,12 @@ class Recorder:
         inside = f"{self._checkpoints.workspace}{os.sep}"
         names = [f"{path.removeprefix(inside)} ({why})" for path, why in sorted(gaps.items())]
         return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else "")
+
+
+def _lost(changes: Sequence[Change]) -> dict[str, str]:
+    gaps = {path: old.gap for path, old, new in changes if old and old.gap and not same_content(old, new)}
+    moved = set(find_moves(changes).values()) if gaps else set()
+    return {path: why for path, why in gaps.items() if path not in moved}
 
 
 def _first_new(path: Path) -> Path:

@@ -117,6 +117,11 @@ def test_large_files_of_one_size_and_date_each_get_their_own_name_back(film, wor
     assert tree(workspace) == before
 
 
+def test_a_loss_is_told_at_once_and_undo_is_not_offered_for_it(film):
+    film.turn(python("os.remove('film')"))
+    assert film.notices[1:] == ["That step changed or deleted film (over 1 MB), which undo cannot bring back."]
+
+
 def test_force_never_deletes_what_has_no_copy(film, workspace):
     film.turn(python("os.rename('film', 'moved')"))
     plant(workspace, {"moved": bytes(3 * MB)})
