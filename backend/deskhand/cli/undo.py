@@ -74,7 +74,8 @@ def _take_back(history: Changes, turns: Sequence[Turn], yes: bool, force: bool) 
     outcome = history.take_back(turns, restore_anyway)
     click.echo(printable(history.describe(outcome)))
     if outcome.conflicts and yes:
-        click.echo("--force restores anyway.")
+        which = f"--turn {turns[0].key} " * (len(turns) == 1 and turns[0].kind == "turn")
+        click.echo(f"Add {which}--force to restore anyway.")
     return int(not outcome.is_whole)
 
 

@@ -50,7 +50,8 @@ class Changes:
             raise InputError(f"No turn {turn} changed anything here. The list of changes gives the numbers.")
         chosen = choose(turns, self._paths(files), everything=everything, again=again or bool(files or turn))
         if not chosen:
-            raise NothingToUndo("There is nothing to undo" + (f" in {', '.join(map(str, files))}." if files else "."))
+            where = f" in {', '.join(map(str, files))}" if files else ""
+            raise NothingToUndo(f"There is nothing to undo{where}.{'' if turns else self._elsewhere()}")
         return [each for each in chosen if each.conversation == chosen[-1].conversation]
 
     def to_redo(self, *, again: bool = False) -> list[Turn]:
@@ -89,6 +90,10 @@ class Changes:
 
     def describe(self, outcome: Outcome) -> str:
         return describe_outcome(outcome, self.workspace)
+
+    def _elsewhere(self) -> str:
+        above = () if self.conversation else filter(self.runtime.journal.turns, self.workspace.parents)
+        return next((f" Deskhand has worked in {folder}, so try there." for folder in above), "")
 
     def _paths(self, files: Sequence[str | Path]) -> list[Path]:
         paths = [Path(os.path.normpath(self.workspace / os.path.expanduser(name))) for name in files]

@@ -37,7 +37,8 @@ def undo(agent: Agent, argument: str) -> str:
     turn = int(name) if name.isdecimal() and not (agent.workspace / name).exists() else None
     files = [name] if name and turn is None else []
     outcome = agent.changes.undo(*files, turn=turn, everything="--all" in flags, force="--force" in flags)
-    hints = [f"/undo {argument} --force restores anyway.".replace("  ", " ")] * bool(outcome.conflicts)
+    same_again = argument or outcome.turns[-1].key  # a later turn may have leftovers of its own
+    hints = [f"/undo {same_again} --force restores anyway."] * bool(outcome.conflicts)
     return "\n".join([agent.changes.describe(outcome), *hints, *["/redo reverses this."] * bool(outcome.restored)])
 
 

@@ -39,7 +39,7 @@ def choose(turns: Sequence[Turn], paths: Sequence[Path], *, everything: bool, ag
         return replace(turn, entries=_bearing_on(paths, turn)) if paths else turn
 
     pending = [turn for turn in map(narrow, turns) if turn.entries or (turn.problem and not turn.passed_over)]
-    return pending if everything else pending[-1:]
+    return pending if everything else [turn for turn in pending if turn.problem or net_changes([turn])[0]][-1:]
 
 
 def _bearing_on(paths: Sequence[Path], turn: Turn) -> list[Entry]:

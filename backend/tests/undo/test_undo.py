@@ -215,6 +215,29 @@ def test_what_the_user_changed_afterwards_is_left_alone_even_with_y(deskhand, mo
     assert [os.path.basename(file["path"]) for file in turn["files"] if file["undone"]] == ["a.txt", "c.txt"]
 
 
+def test_the_hint_to_force_names_the_turn(chat, workspace):
+    chat.turn(CHANGES["patch"])
+    chat.turn(python("os.mkdir('node_modules')"))
+    plant(workspace, {"notes.txt": "mine"})
+    assert "undo deletes nothing that it has no copy of (dependencies)" in chat.command("/undo")
+    chat.command(chat.command("/undo").splitlines()[-1].removesuffix(" restores anyway."))
+    assert (workspace / "notes.txt").read_bytes() == b"milk\r\n"
+
+
+def test_a_turn_with_nothing_left_in_force_is_passed_by(chat, workspace):
+    before = tree(workspace)
+    chat.turn(CHANGES["patch"])
+    chat.turn(python("open('a', 'w').close(); open('temp', 'w').close()"), python("os.remove('temp')"))
+    chat.command("/undo a")
+    chat.command("/undo")
+    assert tree(workspace) == before
+
+
+def test_in_a_subfolder_undo_says_where_the_work_was(chat, deskhand, workspace):
+    chat.turn(CHANGES["patch"])
+    assert f"has worked in {workspace}, so try there." in deskhand("undo", cwd=workspace / "build", status=2).stderr
+
+
 def test_the_terminal_asks_about_each_file_that_changed_since(chat, terminal, workspace):
     chat.turn(CHANGES["patch"])
     plant(workspace, {"notes.txt": "mine"})
