@@ -10,6 +10,7 @@ from deskhand.system.encoding import NotText, TextFile
 from deskhand.tools.edits import unified_diff
 from deskhand.undo.copies import Copies, CopyIsGone
 from deskhand.undo.journal import Turn
+from deskhand.undo.moves import find_moves
 from deskhand.undo.state import Change, State, same_content
 from deskhand.undo.undoing import Outcome, net_changes
 
@@ -18,12 +19,14 @@ _LARGEST_DIFF = 2_000_000
 
 
 def label(path: str, workspace: Path) -> str:
-    return well_formed(path.removeprefix(f"{workspace}{os.sep}"))
+    return "." if path == str(workspace) else well_formed(path.removeprefix(f"{workspace}{os.sep}"))
 
 
 def count_files(changes: Iterable[Change]) -> str:
-    """Folders are counted only where nothing else changed."""
-    kinds = [{state.kind for state in (change.before, change.after) if state} for change in changes]
+    """A moved file is one file. Folders are counted only where nothing else changed."""
+    changes = list(changes)
+    sources = set(_renames(changes).values())
+    kinds = [{state.kind for state in states if state} for path, *states in changes if path not in sources]
     files = sum(not kind <= {"folder", "sealed"} for kind in kinds)
     number, noun = (files, "file") if files or not kinds else (len(kinds), "folder")
     return f"{number:,} {noun}{'s' * (number != 1)}"
@@ -75,12 +78,15 @@ def diff(change: Change, copies: Copies, workspace: Path) -> str:
     return "".join(describe_changes([change], workspace)).strip()
 
 
+def _renames(changes: Sequence[Change]) -> dict[str, str]:
+    return find_moves([change for change in changes if not (change.before and change.after)])
+
+
 def _described(changes: Sequence[Change], workspace: Path) -> Iterator[tuple[str, str]]:
     def name(path: str, state: State) -> str:
         return label(path, workspace) + os.sep * (state.kind in ("folder", "sealed"))
 
-    gone = {before: path for path, before, after in changes if before and not after and before.kind == "file"}
-    moved = {path: gone.pop(after) for path, before, after in changes if not before and after in gone and after}
+    moved = _renames(changes)
     sources, parents = set(moved.values()), {os.path.dirname(change.path) for change in changes}
     for path, before, after in changes:
         if path in sources or (path in parents and not (before and after)):

@@ -179,7 +179,7 @@ def test_what_is_saved_while_undo_waits_for_an_answer_comes_back_with_redo(chat,
 
 def test_changes_lists_moves_and_shows_a_diff_and_the_model_hears_of_an_undo(chat, model):
     chat.turn(CHANGES["patch"], python("os.rename('.env', 'env'); os.remove('empty.txt')"))
-    assert chat.notices == ["4 files changed. /undo takes that back, and /changes lists it."]
+    assert chat.notices == ["3 files changed. /undo takes that back, and /changes lists it."]
     assert chat.command("/changes").splitlines()[1:] == [
         "  deleted  empty.txt",
         "  moved    .env -> env",
@@ -188,7 +188,7 @@ def test_changes_lists_moves_and_shows_a_diff_and_the_model_hears_of_an_undo(cha
     assert chat.command("/changes notes.txt").endswith("-milk\n+eggs")
     chat.command("/undo")
     chat.turn()
-    assert "The user has taken back changes to files. Restored 4 files" in model.requests[-1].text
+    assert "The user has taken back changes to files. Restored 3 files" in model.requests[-1].text
 
 
 def test_what_the_user_changed_afterwards_is_left_alone_even_with_y(deskhand, model, workspace):
