@@ -104,9 +104,12 @@ class Case:
             output = work({Workspace: self._workspace, Permit: permit})
         if command and command.kind and _BLOCKED.search(output.text):
             writing = "the workspace and $TMPDIR" if permit.confinement and permit.confinement.writable else "$TMPDIR"
+            how = (
+                "put it in your plan" if self._terms.planning else "ask the user by calling shell with outside_sandbox"
+            )
             notes.append(
                 f"[This ran in the {command.kind} sandbox: no network or credentials, and writing only in {writing}. "
-                "If that stopped it, ask the user by calling shell with outside_sandbox.]"
+                f"If that stopped it, {how}.]"
             )
         untrusted = output.untrusted or any(each.fetches for each in self._commands)
         return replace(output, text="\n".join([output.text, *notes]), untrusted=untrusted)

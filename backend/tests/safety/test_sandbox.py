@@ -138,6 +138,10 @@ def test_a_read_only_chat_cannot_write_by_shell_or_python(sandbox, session, work
     assert ((workspace / "notes.txt").read_bytes(), chat.asked) == (b"mine", [])
 
 
+def test_while_planning_the_result_offers_no_way_out(sandbox, session):
+    assert session(plan=True).shell("touch a").text.endswith("If that stopped it, put it in your plan.]")
+
+
 def test_switching_to_read_only_ends_what_could_still_write(sandbox, session, workspace):
     chat = session()
     chat("ipython", code="file = open('notes.txt', 'w', buffering=1)")
