@@ -79,7 +79,7 @@ class CommandCase:
     @property
     def deletes(self) -> list[Path]:
         """What it names to delete, or to write over. A link stands for itself."""
-        names = []
+        names: list[str] = []
         for words, folder in self._placed:
             if program(words[0]) in (*REMOVERS, "unlink", "shred"):
                 names += _named(words[1:], folder)

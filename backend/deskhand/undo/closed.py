@@ -14,7 +14,7 @@ def held_open(paths: Iterable[str]) -> Iterator[dict[str, int]]:
     """Open the closed ones among these paths and above them, for a while. Yields their true modes."""
     modes = {}
     with ExitStack() as closing:
-        for path in sorted({str(each) for path in map(Path, paths) for each in (path, *path.parents)}):
+        for path in sorted({str(each) for given in map(Path, paths) for each in (given, *given.parents)}):
             with suppress(OSError):
                 mode = os.lstat(path).st_mode
                 if stat.S_ISDIR(mode) and mode & _ENTER != _ENTER and os.path.realpath(path) == path:

@@ -168,7 +168,7 @@ def _not_to_be_removed(
 def _unsealed(todo: Mapping[str, Change], lost: Collection[str]) -> dict[str, str]:
     """A sealed folder that was renamed or made readable shows as new files, which are not the turn's to remove."""
     sealed = {state.content: path for path in lost if (state := todo[path].after) and state.kind == "sealed"}
-    reasons = {}
+    reasons: dict[str, str] = {}
     for path, now, _ in sorted(todo.values(), key=lambda change: change.path) if sealed else ():
         if why := reasons.get(os.path.dirname(path)):
             reasons[path] = why

@@ -166,9 +166,10 @@ def test_an_interrupted_undo_leaves_nothing_under_a_spare_name(film, workspace, 
 
     before = tree(workspace)
     film.turn(python("os.renames('film', 'sorted/film')"))
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(Restorer, "_put", interrupt)
-        film.command("/undo")
+        with pytest.raises(KeyboardInterrupt):
+            film.command("/undo")
     assert sorted(tree(workspace)) == ["notes.txt", "sorted", "sorted/film"]
     film.command("/undo")
     assert tree(workspace) == before
