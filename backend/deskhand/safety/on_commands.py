@@ -15,7 +15,7 @@ from deskhand.safety.findings import PLANNING, Finding, Level, from_rules, guard
 from deskhand.safety.harmless import Reading
 from deskhand.safety.on_files import may_read, objections
 from deskhand.safety.rulebook import REMOVERS, Rulebook, prefix_for
-from deskhand.safety.scripts import Command, Words, hosts_in, plain_commands, possible_commands, program
+from deskhand.safety.scripts import Command, Words, hosts_in, plain_commands, possible_commands, program, redirections
 from deskhand.safety.terms import READ_ONLY, Terms
 from deskhand.settings.rules import Rule
 from deskhand.system.paths import on_another_computer, real
@@ -25,6 +25,8 @@ from deskhand.system.sandbox.confinement import Confinement, Kind
 _MOST_PATHS = 300  # to judge against the rules
 _MOST_MATCHES = 10_000
 _MOST_FOLDERS = 8
+_MOVERS = ("mv", "move", "move-item")
+_COPIERS = ("cp", "copy", "copy-item")
 _GOES_TO = ("cd", "pushd", "set-location", "push-location")
 _KILLS_BY_NAME = re.compile(
     r"\b(pkill|killall)\b|\btaskkill\b.*/im\b|\b(stop-process|spps|kill)\b.*-(process)?name\b|\|\s*stop-process\b",
@@ -83,7 +85,7 @@ class CommandCase:
         for words, folder in self._placed:
             if program(words[0]) in (*REMOVERS, "unlink", "shred"):
                 names += _named(words[1:], folder)
-            elif program(words[0]) in ("mv", "cp") and "-n" not in words:
+            elif program(words[0]) in (*_MOVERS, *_COPIERS) and "-n" not in words:
                 names += filter(os.path.isfile, _named(words[-1:], folder))
         parts = map(os.path.split, dict.fromkeys(names))
         return [real(Path(above, name)) if name in ("", ".", "..") else real(above) / name for above, name in parts]
@@ -113,12 +115,25 @@ class CommandCase:
         named = (name for word, folder in arguments for name in _named([word], folder))
         for path in map(real, islice(named, _MOST_PATHS)):
             yield from objections(terms, path, writing=False, whole=False)
-        for path in self.deletes[:_MOST_PATHS]:
-            yield from from_rules(terms.book.against_path(path, writing=True, whole=True))
+        for path, whole in islice(self._writes(), _MOST_PATHS):
+            yield from from_rules(terms.book.against_path(path, writing=True, whole=whole))
         if terms.holds_untrusted and not (self.is_allowed_by(since) or since.allows_tool()):
             yield terms.sending(self._for_chat)
         if _KILLS_BY_NAME.search(self.runs.command) and not self.is_allowed_by(terms.book):
             yield guardrail("It ends processes by name, so it may end other programs of yours.")
+
+    def _writes(self) -> Iterator[tuple[Path, bool]]:
+        """What its words say that it changes, and whether with all beneath it."""
+        redirected = redirections(self.runs.command, self.runs.language)
+        targets = [(name, folder) for folder in {folder for _, folder in self._placed} for name in redirected]
+        targets += [(words[-1], folder) for words, folder in self._placed if program(words[0]) in (*_MOVERS, *_COPIERS)]
+        for name, folder in targets:
+            if not on_another_computer(name, folder):
+                yield real(folder / os.path.expanduser(name)), False
+        yield from ((path, True) for path in self.deletes)
+        for words, folder in self._placed:
+            if program(words[0]) in _MOVERS:
+                yield from ((real(name), True) for name in _named(words[1:-1], folder))
 
     def _unconfined(self) -> Finding:
         terms, uncovered = self.terms, "Undo covers only the workspace."

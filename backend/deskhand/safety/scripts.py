@@ -117,6 +117,13 @@ def hosts_in(text: str) -> set[str]:
     return {host.lower() for host in re.findall(r"(?:://(?:[^/@\s]*@)?|\bgit@)([\w.-]+|\[[\w:]+\])", text)}
 
 
+def redirections(text: str, language: Language) -> set[str]:
+    """The names that output may be sent to."""
+    if language == "python" or plain_commands(text, language) is not None:
+        return set()
+    return set(map("".join, re.findall(r""">\|?\s*(?:'([^']+)'|"([^"]+)"|([^\s;|&<>()]+))""", text)))
+
+
 def joined(words: Words) -> str:
     return " ".join(word if re.fullmatch(r"[\w./:=+,-]+", word) else f"'{word}'" for word in words)
 

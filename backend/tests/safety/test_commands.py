@@ -115,6 +115,17 @@ def test_y_does_not_carry_a_command_past_a_rule_or_to_a_key(session, configure, 
     assert tree(workspace) == before
 
 
+@pytest.mark.parametrize(
+    "command", ["echo 2 > data/a.csv", "cd data; echo 2 >>'new one'", "mv data old", "mv b.csv data", "cp b.csv data/c"]
+)
+def test_y_does_not_carry_a_write_past_a_rule(session, configure, workspace, command):
+    plant(workspace, {"data/a.csv": "1", "b.csv": "2"})
+    configure(rule("deny", path="data/", access="write"))
+    chat = session(approve=True, attended=False)
+    assert chat.shell(command).text.startswith("Denied.")
+    assert not chat.shell("cat data/a.csv > c.csv; cp data/a.csv .").is_error
+
+
 def test_n_alone_refuses_a_command_and_names_y(deskhand, model, workspace):
     for flags, made in ((["-n"], []), (["-n", "-y"], ["new"])):
         model.script(call("shell", command="mkdir new"), say("Done."))

@@ -123,7 +123,8 @@ def test_a_denied_file_in_the_workspace_is_hidden_or_the_command_is_not_run(sand
     plant(workspace, {"app/.env": "SECRET", "data/raw.csv": "1"})
     configure('[[rules]]\naction = "deny"\npath = ".env"\n[[rules]]\naction = "deny"\npath = "data/"\naccess = "write"')
     before = tree(workspace)
-    result = session(approve=True, attended=False).shell("cat app/.e*$X; mv app b; cat b/.e*$X; echo 2 >> data/raw.csv")
+    line = "cat app/.e*$X; mv app$X b; cat b/.e*$X; echo 2 | tee -a data/raw.csv"
+    result = session(approve=True, attended=False).shell(line)
     assert "SECRET" not in result.text
     assert tree(workspace) == before
     assert ("Landlock: it cannot protect" in result.text) == (sandbox == "Landlock")
