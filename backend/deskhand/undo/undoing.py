@@ -43,13 +43,22 @@ def choose(turns: Sequence[Turn], paths: Sequence[Path], *, everything: bool, ag
 
 
 def _bearing_on(paths: Sequence[Path], turn: Turn) -> list[Entry]:
-    """A move is taken back at both ends. A file cannot come back without the folders that were deleted around it."""
+    """A move is taken back at both ends, and a file with the folders that were deleted around it or made for it."""
     named = {e.change.path for e in turn.entries if any(map(Path(e.change.path).is_relative_to, paths))}
     moves = _moves_in([turn]).items()
     while other_ends := {end for move in moves if not named.isdisjoint(move) for end in move} - named:
         named |= other_ends
-    above = {str(folder) for path in named for folder in Path(path).parents}
-    return [e for e in turn.entries if e.change.path in named or (e.change.path in above and not e.change.after)]
+    above = _folders_above(named)
+    still_used = _folders_above({entry.change.path for entry in turn.entries} - named - above)
+
+    def goes_along(path: str, before: State | None, after: State | None) -> bool:
+        return path in above and (not after or (not before and path not in still_used))
+
+    return [entry for entry in turn.entries if entry.change.path in named or goes_along(*entry.change)]
+
+
+def _folders_above(paths: Collection[str]) -> set[str]:
+    return {str(folder) for path in paths for folder in Path(path).parents}
 
 
 def _moves_in(turns: Sequence[Turn]) -> dict[str, str]:

@@ -157,6 +157,14 @@ def test_a_move_is_taken_back_at_both_ends(chat, workspace, named, then):
     assert tree(workspace) == before
 
 
+@pytest.mark.parametrize("named", ["photos", "sorted"])
+def test_a_moved_folder_leaves_no_empty_one_behind(chat, workspace, named):
+    before = tree(workspace)
+    chat.turn(python("os.renames('photos', 'sorted/pictures')"))
+    chat.command(f"/undo {named}")
+    assert tree(workspace) == before
+
+
 def test_a_moved_file_stays_if_its_old_name_is_taken(chat, workspace):
     chat.turn(python("os.rename('notes.txt', 'list.txt')"))
     plant(workspace, {"notes.txt": "mine"})
