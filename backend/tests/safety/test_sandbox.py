@@ -123,7 +123,8 @@ def test_a_denied_file_in_the_workspace_is_hidden_or_the_command_is_not_run(sand
     plant(workspace, {"app/.env": "SECRET", "data/raw.csv": "1"})
     configure('[[rules]]\naction = "deny"\npath = ".env"\n[[rules]]\naction = "deny"\npath = "data/"\naccess = "write"')
     before = tree(workspace)
-    result = session(approve=True, attended=False).shell("cat app/.e*$X; mv app b; cat b/.e*$X; echo 2 >> data/raw.csv")
+    line = "cat app/.e*$X; mv app$X b; cat b/.e*$X; echo 2 | tee -a data/raw.csv"
+    result = session(approve=True, attended=False).shell(line)
     assert "SECRET" not in result.text
     assert tree(workspace) == before
     assert ("Landlock: it cannot protect" in result.text) == (sandbox == "Landlock")
@@ -136,6 +137,10 @@ def test_a_read_only_chat_cannot_write_by_shell_or_python(sandbox, session, work
     assert chat.shell("rm notes.txt").is_error
     assert chat("ipython", code="open('notes.txt', 'w')").is_error
     assert ((workspace / "notes.txt").read_bytes(), chat.asked) == (b"mine", [])
+
+
+def test_while_planning_the_result_offers_no_way_out(sandbox, session):
+    assert session(plan=True).shell("touch a").text.endswith("If that stopped it, put it in your plan.]")
 
 
 def test_switching_to_read_only_ends_what_could_still_write(sandbox, session, workspace):
@@ -219,6 +224,8 @@ def test_a_new_config_or_hook_is_set_aside_and_no_stand_in_ever_appears(sandbox,
         "echo 'retries = 0' >> deskhand.toml",
         "echo evil > .git/hooks/pre-commit",
         "git config core.fsmonitor evil",
+        "rm deskhand.toml; rm -r .git/hooks",
+        "mv deskhand.toml old.toml && mkdir deskhand.toml",
         "cp -r .git copy && git config -f copy/config core.pager evil && mv .git old && mv copy .git",
     ],
 )

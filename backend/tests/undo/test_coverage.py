@@ -15,9 +15,10 @@ from deskhand.store.migrations import MIGRATIONS
 from deskhand.system import disk
 from deskhand.tools import search
 from deskhand.undo import survey
+from deskhand.undo.restore import Restorer
 from tests.support.model import call, say
 from tests.support.session import plant, tree
-from tests.support.things import WINDOWS, wait_until
+from tests.support.things import WINDOWS, posix_only, wait_until
 from tests.undo.test_undo import python
 
 MB = 10**6
@@ -76,6 +77,104 @@ def test_a_file_too_large_to_copy_is_still_moved_back(session, configure, worksp
     assert tree(workspace) == before
 
 
+def test_files_beyond_the_workspaces_share_are_moved_back_too(session, configure, workspace):
+    configure("[undo]\nstore_mb = 10")
+    plant(workspace, {name: os.urandom(MB) for name in "abcdefg"})
+    before, chat = tree(workspace), session(approve=True)
+    chat.turn(python("for name in 'abcdefg': os.renames(name, f'sorted/{name}.jpg')"))
+    assert chat.agent.changes.undo().is_whole
+    assert tree(workspace) == before
+
+
+@pytest.fixture
+def film(session, configure, workspace):
+    """A chat in a folder with a file that is too large to copy."""
+    configure("[undo]\nfile_mb = 1")
+    plant(workspace, {"film": bytes(2 * MB), "notes.txt": "milk"})
+    return session(approve=True)
+
+
+@posix_only
+def test_a_large_file_is_asked_for_however_it_is_named(session, configure, workspace):
+    configure("[undo]\nfile_mb = 1")
+    plant(workspace, {f"v/{name}": bytes(2 * MB) for name in ("film", "a [1]", "me@home", "my film")})
+    plant(workspace, {"small": "", "build/a": ""})
+    (workspace / "link").symlink_to("v")
+    losing = ["cd v && rm film", "(cd v; rm film)", "rm 'v/a [1]'", "rm v/me@home", "rm 'v/my film' && echo $?"]
+    losing += ["unlink v/film", "mv small v/film", "rm -r link/"]
+    chat = session()
+    chat.turn(*(call("shell", command=line) for line in [*losing, "rm link", "mv small v", "cd build && rm -r *"]))
+    assert [ask.call.values["command"] for ask in chat.asked if "could not bring back" in ask.reason] == losing
+
+
+def test_large_files_of_one_size_and_date_each_get_their_own_name_back(film, workspace):
+    plant(workspace, {"other": b"x" * 2 * MB})
+    for name in ("film", "other"):
+        os.utime(workspace / name, (1000, 1000))
+    before = tree(workspace)
+    film.turn(python("os.rename('film', '1'); os.rename('other', '2')"))
+    film.command("/undo")
+    assert tree(workspace) == before
+
+
+def test_a_loss_is_told_at_once_and_undo_is_not_offered_for_it(film):
+    film.turn(python("os.remove('film')"))
+    assert film.notices[1:] == ["That step changed or deleted film (over 1 MB), which undo cannot bring back."]
+
+
+def test_force_never_deletes_what_has_no_copy(film, workspace):
+    film.turn(python("os.rename('film', 'moved')"))
+    plant(workspace, {"moved": bytes(3 * MB)})
+    film.command("/undo --force")
+    assert sorted(tree(workspace)) == ["moved", "notes.txt"]
+
+
+def test_what_may_be_left_of_a_lost_file_goes_only_by_name(film, workspace):
+    film.turn(python("import gzip; gzip.open('film.gz', 'w').write(open('film', 'rb').read()); os.remove('film')"))
+    assert "film.gz was left as it is: it may be all that is left of film." in film.command("/undo")
+    assert sorted(tree(workspace)) == ["film.gz", "notes.txt"]
+    film.command("/undo film.gz")
+    assert sorted(tree(workspace)) == ["notes.txt"]
+
+
+@pytest.mark.parametrize("name", [".git", "node_modules"])
+def test_a_renamed_folder_that_has_no_copy_is_left_whole(film, workspace, name):
+    plant(workspace, {f"{name}/HEAD": "main"})
+    (workspace / name / "refs").mkdir()
+    film.turn(python(f"os.rename('{name}', 'backup')"))
+    after = tree(workspace)
+    said = film.command("/undo")
+    assert tree(workspace) == after
+    assert [line for line in said.splitlines() if "backup" in line] == [
+        f"backup was left as it is: it seems to be {name} under a new name."
+    ]
+
+
+def test_a_file_that_outgrew_the_limit_is_restored_and_its_large_version_kept(film, workspace):
+    film.turn(python("open('notes.txt', 'ab').write(bytes(2 * 10**6))"))
+    after = tree(workspace)
+    assert "so it was kept as notes (before undo 1).txt." in film.command("/undo")
+    assert (workspace / "notes.txt").read_bytes() == b"milk"
+    assert tree(workspace)["notes (before undo 1).txt"] == after["notes.txt"]
+    film.command("/redo")
+    assert tree(workspace) == after
+
+
+def test_an_interrupted_undo_leaves_nothing_under_a_spare_name(film, workspace, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    before = tree(workspace)
+    film.turn(python("os.renames('film', 'sorted/film')"))
+    with monkeypatch.context() as patch:
+        patch.setattr(Restorer, "_put", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            film.command("/undo")
+    assert sorted(tree(workspace)) == ["notes.txt", "sorted", "sorted/film"]
+    film.command("/undo")
+    assert tree(workspace) == before
+
+
 @pytest.mark.parametrize("size", ["home", "many"])
 def test_in_a_huge_workspace_commands_ask_and_edits_are_still_covered(session, workspace, monkeypatch, size):
     folder = Path.home() if size == "home" else workspace
@@ -122,6 +221,17 @@ def test_the_oldest_turns_are_pruned_to_keep_under_the_cap(session, configure, w
     assert 2 < len(chat.agent.changes.turns()) < 10
     chat.command("/undo")
     assert (workspace / "a").read_bytes() == versions[-2]
+
+
+@pytest.mark.parametrize("then", ["1", "open('note', 'w').close()"], ids=["looks", "writes"])
+def test_a_turn_that_fills_the_store_can_still_be_undone(session, configure, workspace, then):
+    configure("[undo]\nstore_mb = 10")
+    plant(workspace, {name: os.urandom(1_100_000) for name in "abcd"})
+    before, chat = tree(workspace), session(approve=True)
+    chat.turn(python("for name in 'abcd': open(name, 'wb').write(os.urandom(10**6))"))
+    chat.turn(python(then))
+    assert chat.agent.changes.undo(everything=True).is_whole
+    assert tree(workspace) == before
 
 
 def test_turns_past_their_age_are_pruned(session, workspace, home, runtime):
@@ -192,6 +302,8 @@ def test_online_only_files_are_fetched_only_to_be_edited(session, workspace, hom
     assert chat("search", pattern="online").text.startswith("[2 online-only files were not searched")
     chat.turn(python("1"))
     assert (chat.notices, stored_bytes(home)) == (["Undo does not cover a.txt (online only), b.txt (online only)."], 0)
+    chat.turn(python("os.rename('b.txt', 'c.txt')"))
+    assert (chat.agent.changes.undo().is_whole, stored_bytes(home)) == (True, 0)
     chat("save", path="a.txt", content="new")
     chat.command("/undo")
     assert (workspace / "a.txt").read_bytes() == b"online a"

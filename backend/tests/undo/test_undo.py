@@ -2,6 +2,7 @@ import json
 import os
 import random
 import shlex
+import shutil
 import stat
 import subprocess
 import sys
@@ -147,9 +148,46 @@ def test_one_file_comes_back_with_the_folders_that_were_deleted_around_it(chat, 
     assert not (workspace / "notes.txt").exists()
 
 
+@pytest.mark.parametrize("named", ["notes.txt", "build/list.txt"])
+@pytest.mark.parametrize("then", ["1", "open('build/list.txt', 'a').write('eggs')"], ids=["moved", "and edited"])
+def test_a_move_is_taken_back_at_both_ends(chat, workspace, named, then):
+    before = tree(workspace)
+    chat.turn(python("os.rename('notes.txt', 'build/list.txt')"), python(then))
+    chat.command(f"/undo {named}")
+    assert tree(workspace) == before
+
+
+@pytest.mark.parametrize("named", ["photos", "sorted"])
+def test_a_moved_folder_leaves_no_empty_one_behind(chat, workspace, named):
+    before = tree(workspace)
+    chat.turn(python("os.renames('photos', 'sorted/pictures')"))
+    chat.command(f"/undo {named}")
+    assert tree(workspace) == before
+
+
+def test_a_moved_file_stays_if_its_old_name_is_taken(chat, workspace):
+    chat.turn(python("os.rename('notes.txt', 'list.txt')"))
+    plant(workspace, {"notes.txt": "mine"})
+    before = tree(workspace)
+    assert "list.txt was left as it is: it was moved from notes.txt, and cannot go back." in chat.command("/undo")
+    assert tree(workspace) == before
+
+
+def test_what_is_saved_while_undo_waits_for_an_answer_comes_back_with_redo(chat, workspace):
+    def save_then_agree(path):
+        plant(workspace, {"notes.txt": "my last word"})
+        return True
+
+    chat.turn(CHANGES["patch"])
+    plant(workspace, {"notes.txt": "mine"})
+    chat.agent.changes.take_back(chat.agent.changes.to_undo(), save_then_agree)
+    chat.command("/redo")
+    assert (workspace / "notes.txt").read_bytes() == b"my last word"
+
+
 def test_changes_lists_moves_and_shows_a_diff_and_the_model_hears_of_an_undo(chat, model):
     chat.turn(CHANGES["patch"], python("os.rename('.env', 'env'); os.remove('empty.txt')"))
-    assert chat.notices == ["4 files changed. /undo takes that back, and /changes lists it."]
+    assert chat.notices == ["3 files changed. /undo takes that back, and /changes lists it."]
     assert chat.command("/changes").splitlines()[1:] == [
         "  deleted  empty.txt",
         "  moved    .env -> env",
@@ -158,7 +196,7 @@ def test_changes_lists_moves_and_shows_a_diff_and_the_model_hears_of_an_undo(cha
     assert chat.command("/changes notes.txt").endswith("-milk\n+eggs")
     chat.command("/undo")
     chat.turn()
-    assert "The user has taken back changes to files. Restored 4 files" in model.requests[-1].text
+    assert "The user has taken back changes to files. Restored 3 files" in model.requests[-1].text
 
 
 def test_what_the_user_changed_afterwards_is_left_alone_even_with_y(deskhand, model, workspace):
@@ -183,6 +221,29 @@ def test_what_the_user_changed_afterwards_is_left_alone_even_with_y(deskhand, mo
     assert (workspace / "b.txt").read_bytes() == b"mine"
     (turn,) = json.loads(deskhand("changes", "--json").stdout)
     assert [os.path.basename(file["path"]) for file in turn["files"] if file["undone"]] == ["a.txt", "c.txt"]
+
+
+def test_the_hint_to_force_names_the_turn(chat, workspace):
+    chat.turn(CHANGES["patch"])
+    chat.turn(python("os.mkdir('node_modules')"))
+    plant(workspace, {"notes.txt": "mine"})
+    assert "undo deletes nothing that it has no copy of (dependencies)" in chat.command("/undo")
+    chat.command(chat.command("/undo").splitlines()[-1].removesuffix(" restores anyway."))
+    assert (workspace / "notes.txt").read_bytes() == b"milk\r\n"
+
+
+def test_a_turn_with_nothing_left_in_force_is_passed_by(chat, workspace):
+    before = tree(workspace)
+    chat.turn(CHANGES["patch"])
+    chat.turn(python("open('a', 'w').close(); open('temp', 'w').close()"), python("os.remove('temp')"))
+    chat.command("/undo a")
+    chat.command("/undo")
+    assert tree(workspace) == before
+
+
+def test_in_a_subfolder_undo_says_where_the_work_was(chat, deskhand, workspace):
+    chat.turn(CHANGES["patch"])
+    assert f"has worked in {workspace}, so try there." in deskhand("undo", cwd=workspace / "build", status=2).stderr
 
 
 def test_the_terminal_asks_about_each_file_that_changed_since(chat, terminal, workspace):
@@ -291,4 +352,28 @@ def test_a_read_only_file_is_restored(chat, workspace):
     before = tree(workspace)
     chat.turn(python("os.chmod('notes.txt', 0o666); open('notes.txt', 'w').close(); os.chmod('notes.txt', 0o400)"))
     chat.command("/undo")
+    assert tree(workspace) == before
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["echo new > d/e/a; chmod 644 d/e d"],
+        ["echo new > d/e/a", "chmod -R 644 d"],
+        ["mkdir -p n/o; mv d n/o; chmod 0 n/o n"],
+        ["chmod 0 d", "chmod 755 d; rm -r d"],
+    ],
+    ids=str,
+)
+def test_a_folder_that_a_command_closed_hides_nothing_from_undo(model, workspace, commands):
+    as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"] * (os.geteuid() == 0)
+    if as_user and not shutil.which("setpriv"):
+        pytest.skip("root needs setpriv")
+    plant(workspace, {"d/e/a": "old"})
+    before = tree(workspace)
+    model.script(*(call("shell", command=command) for command in commands), say("Done."))
+    for arguments in (["-n", "-y", "go"], ["undo", "-y"], ["redo", "-y"], ["undo", "-y"]):
+        line = [*as_user, sys.executable, "-m", "deskhand", *arguments]
+        subprocess.run(line, cwd=workspace, stdin=subprocess.DEVNULL, check=True)
     assert tree(workspace) == before
