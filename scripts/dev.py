@@ -1,6 +1,6 @@
 """Development tasks. Needs only Python 3.11+: each task first brings .venv up to date.
 
-python scripts/dev.py run|test|lint|format|setup|pin|models|bench [ARGS]
+python scripts/dev.py run|test|lint|format|setup|pin|models|bench|freeze [ARGS]
 """
 
 import hashlib
@@ -86,6 +86,13 @@ def test(args: list[str]) -> int:
     return int(failed > 0)
 
 
+def freeze(args: list[str]) -> int:
+    """Build dist/deskhand, and run the conformance suite and a sandboxed task on it."""
+    require("pyinstaller", "--noconfirm", "--log-level=WARN", "scripts/freeze/deskhand.spec")
+    os.environ["FROZEN_DESKHAND"] = str(ROOT / "dist" / "deskhand" / "deskhand")
+    return call("pytest", "-q", "backend/tests/server/test_frozen.py", *args)
+
+
 TASKS: dict[str, Callable[[list[str]], int]] = {
     "run": run,
     "test": test,
@@ -94,6 +101,7 @@ TASKS: dict[str, Callable[[list[str]], int]] = {
     "setup": lambda args: 0,
     "pin": pin,
     "models": lambda args: call("python", "scripts/refresh_models.py", *args),
+    "freeze": freeze,
     "bench": lambda args: call("python", "scripts/bench/benchmarks.py", *args),
 }
 

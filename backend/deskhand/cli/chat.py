@@ -27,7 +27,7 @@ _EPILOG = "\b\nOther commands:\n" + "\n".join(f"  deskhand {name:<8} {about}" fo
 @click.command(epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.argument("arguments", nargs=-1, metavar="[PROMPTS]...")
 @click.option("-n", "--non-interactive", is_flag=True, help="Run the prompts and exit, answering routine approvals.")
-@click.option("-y", "--no-confirm", is_flag=True, help="Also run commands where there is no sandbox.")
+@click.option("-y", "--no-confirm", is_flag=True, help="Also allow what no sandbox or undo holds in.")
 @click.option("--agent-profile", "profile", metavar="NAME", help="read-only, workspace (default), full, or your own.")
 @click.option("--plan", is_flag=True, default=None, help="Change nothing until you have approved a plan.")
 @click.option("-w", "--workspace", metavar="DIR", help="The folder to work in. Default: the current one.")

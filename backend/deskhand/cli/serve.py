@@ -5,6 +5,7 @@ import re
 import click
 
 from deskhand.core.errors import InputError
+from deskhand.providers.vendors import all_vendors
 from deskhand.runtime.runtime import Runtime
 from deskhand.server import serving
 from deskhand.server.desk import Desk
@@ -34,8 +35,8 @@ def serve(
     """Serve the API for apps and scripts. `deskhand token` shows the token that it needs."""
     with Runtime() as runtime:
         log_to(runtime.home.server_log, verbose=True)
-        if model:
-            runtime.providers.vendor(model.partition("/")[0])
+        if model and (vendor := model.partition("/")[0]) not in all_vendors(runtime.settings.providers):
+            runtime.providers.vendor(vendor)  # for its error
         if tools:
             load("deskhand.runtime.toolset:select")(tools, runtime.settings)
         runtime.tool_limit, own = tools, runtime.settings.server

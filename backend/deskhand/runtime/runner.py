@@ -11,7 +11,7 @@ from typing import Any
 from deskhand.core.errors import DeskhandError
 from deskhand.core.events import Event, Notice, RunStarted
 from deskhand.core.hooks import Hooks
-from deskhand.core.messages import ToolCall, ToolResult
+from deskhand.core.messages import ToolCall
 from deskhand.core.model import Prompt
 from deskhand.runtime.agent import Agent
 from deskhand.runtime.runtime import Runtime
@@ -35,17 +35,14 @@ class _Seat(Hooks):
         self.sampling: Mapping[str, Any] = {}
         self.used = time.monotonic()
 
-    def leave_unasked(self, calls: float | None) -> None:
-        self.unasked = calls
-        if self.agent:
-            self.agent.warden.approve = False if calls is None else calls > 0 or "nothing"
-
     def before_generation(self, prompt: Prompt) -> Prompt:
         return replace(prompt, **self.sampling)
 
-    def after_tool(self, call: ToolCall, result: ToolResult) -> None:
+    def before_tool(self, call: ToolCall) -> None:
+        if self.agent:
+            self.agent.warden.approve = False if self.unasked is None else self.unasked > 0 or "nothing"
         if self.unasked:
-            self.leave_unasked(self.unasked - 1)
+            self.unasked -= 1
 
     def vacate(self) -> None:
         agent, self.agent = self.agent, None
@@ -73,8 +70,7 @@ class Runner:
         """
         with ExitStack() as stack:
             seat = self._take(record, stack)
-            agent, seat.sampling = self._agent(seat, record), sampling or {}
-            seat.leave_unasked(unasked)
+            agent, seat.unasked, seat.sampling = self._agent(seat, record), unasked, sampling or {}
             agent.limits.steps, notices = 0, []
             for event in (events := begin(agent)):
                 if isinstance(event, RunStarted):
@@ -102,7 +98,7 @@ class Runner:
 
     def leave_unasked(self, record: Record, calls: float) -> None:
         if (seat := self._seats.get(record.key)) and seat.unasked is not None:
-            seat.leave_unasked(calls)
+            seat.unasked = calls
 
     def tidy(self) -> None:
         """Close the agents that are idle, unless a job of theirs is running, and those of deleted conversations."""

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from deskhand.core.errors import DeskhandError, explain
-from deskhand.providers.registry import Providers
 from deskhand.runtime.switchboard import Switchboard
 from deskhand.settings.config import Settings, load_settings
 from deskhand.settings.paths import Home
@@ -20,8 +19,12 @@ from deskhand.store.ledger import Ledger
 from deskhand.store.permissions import Permissions
 from deskhand.system.blobs import Blobs
 from deskhand.system.disk import remove
+from deskhand.system.lazy import load
 from deskhand.system.log import log_to
 from deskhand.undo.journal import Journal
+
+if TYPE_CHECKING:
+    from deskhand.providers.registry import Providers
 
 
 class Runtime:
@@ -37,7 +40,6 @@ class Runtime:
         self.folder: Path | None = None
         self.folder_config, self.is_trusted = FolderConfig(Settings(), Project()), False
         self.settings = load_settings(self.home.config)
-        self.providers = Providers(self.settings, self.secrets)
         self.database = Database(self.home.database)
         self.blobs = Blobs(self.home.blobs)
         self.conversations = Conversations(self.database, self.blobs)
@@ -46,6 +48,11 @@ class Runtime:
         self.journal = Journal(self.database)
         self.switchboard = Switchboard(self.conversations, self.home.leases)
         self.tool_limit: Sequence[str] = ()  # no agent gets a tool beyond these
+
+    @property
+    def providers(self) -> "Providers":
+        providers: Providers = load("deskhand.providers.registry:Providers")(self.settings, self.secrets)
+        return providers
 
     def within(self, folder: Path) -> Self:
         """A view with a workspace's own settings on top, as far as it is trusted. It shares the store."""
@@ -60,7 +67,6 @@ class Runtime:
             self.is_trusted = self.permissions.trusts(self.folder, self.folder_config.digest)
         own = self.folder_config.settings if self.is_trusted else self.folder_config.harmless
         self.settings = load_settings(self.home.config, own)
-        self.providers = Providers(self.settings, self.secrets)
 
     def log_to_file(self) -> None:
         log_to(self.home.log)

@@ -1,10 +1,11 @@
 """Makes each run live everywhere: its events go to the feed, and any process can answer or stop it."""
 
 import json
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -96,10 +97,10 @@ class Switchboard:
                 self._end(line, RunEnded("interrupted"))
                 del self._lines[record.key]
 
-    def state(self, record: Record) -> RunState:
+    def state(self, record: Record, snapshot: sqlite3.Connection | None = None) -> RunState:
         if error := self.unrecorded.get(record.id):
             return RunState("failed", error=error)
-        with self._conversations.database.read() as connection:
+        with nullcontext(snapshot) if snapshot else self._conversations.database.read() as connection:
             return self.runs.state(connection, record)
 
     def is_running(self, record: Record) -> bool:

@@ -3,11 +3,10 @@
 import os
 import re
 
-from filelock import FileLock
-
 from deskhand.core.errors import InputError
 from deskhand.runtime.runtime import Runtime
 from deskhand.store.devices import OWNER, Devices, digest, new_token
+from deskhand.system.locks import locked
 
 VARIABLE = "DESKHAND_SERVER_TOKEN"
 _SECRET = "server token"
@@ -24,7 +23,7 @@ def given_token() -> str | None:
 def own_token(runtime: Runtime, *, renew: bool = False) -> str:
     """The token that Deskhand made for itself. The server knows it by its digest, so it never opens the keyring."""
     devices = Devices(runtime.database)
-    with FileLock(runtime.home.root / "token.lock"):
+    with locked(runtime.home.root / "token.lock"):
         if renew or not (token := runtime.secrets.get(_SECRET)):
             runtime.secrets.set(_SECRET, token := new_token())
         if devices.digests().get(OWNER) != digest(token):

@@ -27,7 +27,7 @@ def confinement(places: Places, book: Rulebook, *, writing: bool, enforcing: boo
 
     secret = set(filter(os.path.exists, places.credentials)) - granted
     writable = _outside({places.workspace, *opened} if writing else set(), forbidden | frozen)
-    windows = _inside(_outside({places.workspace, places.home.outputs, *granted}, forbidden), secret) - writable
+    windows = _inside(_outside({places.workspace, *places.home.for_tools, *granted}, forbidden), secret) - writable
     guarded = {path for path in _inside(places.guarded, writable) - opened if enforcing and real(path) == path}
     return Confinement(
         writable=_names(writable),

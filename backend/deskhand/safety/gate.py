@@ -132,7 +132,7 @@ class Case:
         if losses := recorder.losses(
             [path for path in doomed if not on_another_computer(str(path), terms.places.workspace)]
         ):
-            yield Finding(Level.ROUTINE, losses, is_warning=True)
+            yield Finding(Level.EXPLICIT, losses, is_warning=True)
         if self._writing_commands and (why := recorder.why_commands_are_uncovered()):
             is_settled = terms.book.allows_tool() or all(each.is_allowed_by(terms.book) for each in self._commands)
             yield Finding(Level.FREE if is_settled else Level.ROUTINE, why, terms.whole_tool, is_warning=True)

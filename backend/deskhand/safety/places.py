@@ -56,7 +56,7 @@ class Places:
         """The credentials that a path is in or, if `whole`, holds."""
         if process := _PROCESS.match(str(path)):
             return Path(process[0])
-        if path.is_relative_to(self.home.outputs) and not writing:
+        if any(map(path.is_relative_to, self.home.for_tools)) and not writing:
             return None
         places: Iterable[Path] = self.credentials
         if path.is_relative_to(self.workspace):  # to open a folder that lies in one is to grant that folder

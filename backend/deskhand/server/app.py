@@ -12,6 +12,8 @@ from flask import Flask, Request, Response, g, request
 from flask_sock import Sock
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import Rule
+from wsproto.utilities import ProtocolError
 
 from deskhand.core.errors import DeskhandError, Fault, NotFound, ProviderError, Taken, explain
 from deskhand.server import guard, live_socket
@@ -55,13 +57,19 @@ _GROUPS = (
 APIS = [*(group.api for group in _GROUPS), documentation.api]
 
 
+class _Rule(Rule):
+    def _compile_builder(self, append_unknown: bool = True) -> Any:
+        """No address is ever built from a rule, and compiling code for that is a tenth of the launch."""
+        return lambda *args, **values: None
+
+
 def make_app(desk: Desk) -> Flask:
     class SpoolingRequest(Request):
         def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
             return tempfile.TemporaryFile(dir=desk.runtime.home.root)  # the system's temp folder may be in memory
 
     app = Flask(__name__, static_folder=None)
-    app.request_class = SpoolingRequest
+    app.request_class, app.url_rule_class = SpoolingRequest, _Rule
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
     app.config["APIS"] = APIS
     app.config["SOCK_SERVER_OPTIONS"] = {"subprotocols": [guard.SUBPROTOCOL], "max_message_size": 65536}
@@ -133,6 +141,6 @@ def _status_of(error: Exception) -> int:
             return 507
         case PermissionError():
             return 403
-        case DeskhandError() | ValidationError() | OSError():
+        case DeskhandError() | ValidationError() | OSError() | ProtocolError():
             return 400
     return 500

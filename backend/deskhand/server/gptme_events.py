@@ -22,7 +22,7 @@ _PING_SECONDS = 15
 def stream(desk: Desk, record: Record, session: Session, holder: str, after: int | None) -> Iterator[str]:
     """The starting point is fixed now, not when the first line is asked for."""
     with desk.runtime.database.snapshot() as connection:
-        run, seq = desk.switchboard.runs.state(connection, record), desk.conversations.feed.latest(connection)
+        run, seq = desk.switchboard.state(record, connection), desk.conversations.feed.latest(connection)
         in_progress = desk.conversations.feed.in_progress(connection, record.id)
     hello = {"session_id": session.id, "generating": is_generating(run), "last_error": run.error, "seq": seq}
     waiting = [pending(run.request.call)] if isinstance(run.request, ApprovalNeeded) else []

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 
+import requests
 from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import Resource
@@ -15,6 +16,7 @@ from deskhand.core.events import Event, GenerationStarted, MessageAdded, RunEnde
 from deskhand.core.messages import Message
 from deskhand.settings.config import ServerSettings
 from deskhand.store.conversations import Record
+from deskhand.system.http import is_loopback
 
 _REPLY = ""  # among the ids of calls
 
@@ -23,7 +25,9 @@ class Telemetry:
     def __init__(self, settings: ServerSettings) -> None:
         self._provider = TracerProvider(resource=Resource.create({"service.name": "deskhand"}))
         if settings.otlp_endpoint:
-            exporter = OTLPSpanExporter(f"{settings.otlp_endpoint}/v1/traces", timeout=3)
+            session = requests.Session()
+            session.trust_env = not is_loopback(settings.otlp_endpoint)  # a proxy would not find our loopback
+            exporter = OTLPSpanExporter(f"{settings.otlp_endpoint}/v1/traces", timeout=3, session=session)
             self._provider.add_span_processor(BatchSpanProcessor(exporter))
         self._tracer = self._provider.get_tracer("deskhand")
         self._registry = registry = CollectorRegistry()

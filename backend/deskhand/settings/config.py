@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from filelock import FileLock
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from deskhand.core.model import ToolFormat
@@ -14,6 +13,7 @@ from deskhand.settings.rules import Profile, Rule
 from deskhand.settings.toml import Section, Words, read_text, read_toml, validate
 from deskhand.system.disk import write_atomically
 from deskhand.system.lazy import load
+from deskhand.system.locks import locked
 
 WireProtocol = Literal["chat", "responses", "anthropic", "ollama", "bedrock"]
 Seconds = Annotated[float, Field(ge=0, le=1_000_000)]  # far longer waits overflow the system's timers
@@ -129,7 +129,7 @@ def source_of(key: str, path: Path) -> str:
 def edit_config(path: Path, change: Callable[[MutableMapping[str, Any]], object]) -> None:
     """Change config.toml, keeping the user's comments and layout."""
     tomlkit = load("tomlkit")
-    with FileLock(path.with_suffix(".lock")):
+    with locked(path.with_suffix(".lock")):
         read_toml(path)  # for its error message
         document = tomlkit.parse(read_text(path))
         change(document)

@@ -20,7 +20,13 @@ class Home:
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(OSError):  # a sandbox can show only a folder that is there when it starts
-            self.outputs.mkdir(exist_ok=True)
+            for folder in self.for_tools:
+                folder.mkdir(exist_ok=True)
+
+    @property
+    def for_tools(self) -> tuple[Path, ...]:
+        """The only parts that the agent may read."""
+        return self.outputs, self.attachments
 
     @property
     def config(self) -> Path:

@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
-
 from deskhand.core.errors import DeskhandError
 from deskhand.system.disk import write_atomically
 from deskhand.system.lazy import load
+from deskhand.system.locks import locked
 
 Place = Literal["keyring", "file"]
 
@@ -69,6 +68,6 @@ class Secrets:
             raise DeskhandError(f"{self.path} is damaged. Delete it and run `deskhand login` again.") from None
 
     def _update(self, name: str, entry: dict[str, str] | None) -> None:
-        with FileLock(self.path.with_suffix(".lock")):
+        with locked(self.path.with_suffix(".lock")):
             entries = {key: value for key, value in {**self._entries(), name: entry}.items() if value}
             write_atomically(self.path, json.dumps(entries, indent=1).encode(), mode=0o600)

@@ -83,6 +83,13 @@ class Sieve:
 EVERY = Sieve()
 
 
+class Glimpse(NamedTuple):
+    branches: int
+    state: Literal["idle", "running", "waiting", "failed"]
+    last_role: str | None
+    last_words: str | None
+
+
 class Match(NamedTuple):
     record: Record
     passage: str
@@ -173,6 +180,21 @@ class Conversations:
         if not (row := connection.execute(f"{_COLUMNS} WHERE c.key = ?", (key,)).fetchone()):
             raise NotFound("That conversation has been deleted.")
         return Record.of(row)
+
+    def glimpses(self, records: Sequence[Record]) -> dict[int, Glimpse]:
+        query = """
+            SELECT c.key, (SELECT count(*) FROM branches WHERE conversation = c.key),
+                coalesce((SELECT state FROM runs WHERE conversation = c.key), 'idle'), json_extract(m.body, '$.role'),
+                (
+                    SELECT substr(json_extract(value, '$.text'), 1, 200) FROM json_each(m.body, '$.parts')
+                    WHERE json_extract(value, '$.type') IN ('text', 'result') AND NOT json_extract(m.body, '$.hidden')
+                )
+            FROM conversations c JOIN branches b ON b.conversation = c.key AND b.name = c.branch
+            LEFT JOIN messages m ON m.key = b.leaf WHERE c.key IN (SELECT value FROM json_each(?))
+        """
+        with self.database.read() as connection:
+            rows = connection.execute(query, (json.dumps([record.key for record in records]),))
+            return {key: Glimpse(*rest) for key, *rest in rows}
 
     def extend(
         self,

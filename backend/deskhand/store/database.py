@@ -7,11 +7,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from queue import Empty, LifoQueue
 
-from filelock import FileLock
-
 from deskhand.core.errors import DeskhandError
 from deskhand.store.migrations import MIGRATIONS
 from deskhand.system.disk import on_network_drive
+from deskhand.system.locks import locked
 
 _BUSY_SECONDS = 30
 
@@ -89,7 +88,7 @@ class Database:
         return "delete" if on_network_drive(self.path.parent) else "wal"
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        with FileLock(self.path.with_suffix(".lock")), closing(connection.cursor()) as cursor:
+        with locked(self.path.with_suffix(".lock")), closing(connection.cursor()) as cursor:
             cursor.execute("PRAGMA auto_vacuum = INCREMENTAL")  # only a new file takes this
             cursor.execute(f"PRAGMA journal_mode = {self._wanted_journal()}").fetchall()
             for version in range(self._version(connection), len(self._migrations)):

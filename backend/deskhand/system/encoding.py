@@ -71,7 +71,10 @@ def detect(data: bytes, *, whole: bool = True) -> Encoding:
         even, odd = sample[0::2].count(0), sample[1::2].count(0)
         if max(even, odd) < len(sample) // 4 or min(even, odd) > len(sample) // 50:
             raise NotText
-        return Encoding("utf-16-le" if odd > even else "utf-16-be")
+        name = "utf-16-le" if odd > even else "utf-16-be"
+        if len(re.findall(r"[\x00-\x08\x0e-\x1a]", sample.decode(name, "replace"))) > len(sample) // 100:
+            raise NotText  # small numbers, two bytes each
+        return Encoding(name)
     if _is_utf8(data, whole):
         return Encoding()
     if sample.startswith(b"%PDF-") or len(re.findall(rb"[\x01-\x08\x0e-\x1a]", sample)) > len(sample) // 50:

@@ -13,6 +13,8 @@ from typing import IO, Any, Protocol
 
 import psutil
 
+from deskhand.system.own_programs import SWEEP, own_program
+
 _MARK = "DESKHAND_PROCESS_TREE"
 _OWN_MARK = uuid.uuid4().hex  # on every tree that this process starts
 
@@ -73,7 +75,7 @@ else:
                 return
             if self._shell is None or self._shell.poll() is not None:
                 quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **_OPTIONS}
-                sweep = [sys.executable, "-P", "-m", "deskhand.system.sweep", _OWN_MARK]
+                sweep = [*own_program(SWEEP), _OWN_MARK]
                 command = ["/bin/sh", "-c", self.SCRIPT, "sh", *sweep]
                 env = {name: os.environ[name] for name in ("PYTHONPATH", "TMPDIR", "TEMP", "TMP") if name in os.environ}
                 self._shell = subprocess.Popen(command, 0, stdin=subprocess.PIPE, cwd="/", env=env, **quiet)

@@ -1,5 +1,4 @@
 import json
-import sys
 import threading
 import time
 import uuid
@@ -14,6 +13,7 @@ from deskhand.core.messages import Image, Json
 from deskhand.core.tool import Arguments, Output, Progress, tool
 from deskhand.system.blobs import Blobs
 from deskhand.system.disk import read_left
+from deskhand.system.own_programs import KERNEL, own_program
 from deskhand.tools.children import Child, Children, Permit
 from deskhand.tools.shell import MAX_SECONDS
 
@@ -60,9 +60,8 @@ class Python:
 
     def _running(self, permit: Permit) -> Child:
         if self._child is None or self._child.ended.is_set():
-            # -P, so that a workspace's json.py cannot stand in for the kernel's own imports.
             scratch = self._children.scratch_for(permit)
-            command = [sys.executable, "-P", "-m", "deskhand.tools.kernel", self._marker, str(scratch)]
+            command = [*own_program(KERNEL), self._marker, str(scratch)]
             self._child = self._children.start(command, self._folder, permit, variables={}, typed_into=True)
             self._child.sift, self._unsifted = self._sift, ""
         return self._child

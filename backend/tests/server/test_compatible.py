@@ -17,13 +17,16 @@ from tests.support.things import hunk, picture, posix_only
 HERE = Path(__file__).parent
 
 
-@posix_only
-def test_the_conformance_suite_passes_in_full():
-    program = os.environ.get("FROZEN_DESKHAND") or shutil.which("deskhand", path=Path(sys.executable).parent)
+def conformance(program):
     env = os.environ | {"PYTHONPATH": str(HERE.parents[2] / "scripts" / "bench")}
     command = [sys.executable, HERE / "v2_conformance.py", f"deskhand={program}"]
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     assert done.stdout.strip() == "29 passed, 0 failed", done.stderr
+
+
+@posix_only
+def test_the_conformance_suite_passes_in_full():
+    conformance(shutil.which("deskhand", path=Path(sys.executable).parent))
 
 
 def test_one_approved_call_gives_gptmes_events_in_its_order(server, model):

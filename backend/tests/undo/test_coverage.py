@@ -61,6 +61,7 @@ def test_deleting_what_has_no_copy_asks_first(session, configure, workspace, del
     chat.turn(deleting)
     losses = f"Undo could not bring back old{os.sep}.git (version history), old{os.sep}film.mov (over 1 MB)."
     assert losses in chat.asked[0].reason
+    assert "-y allows it" in session(approve="routine", attended=False).turn(deleting)[0].text
     chat = session(approve=True)
     chat.turn(deleting)
     assert chat.notices[0] == losses

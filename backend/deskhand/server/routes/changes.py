@@ -58,6 +58,7 @@ class Restoration(Shape):
     restored: list[FileChange]
     conflicts: list[str]  # changed since, and left alone; `force` restores them
     failures: dict[str, str]
+    kept: dict[str, str]  # the new names of replaced files that undo has no copy of
     summary: str
 
 
@@ -117,5 +118,6 @@ def _restoration(history: "Changes", outcome: "Outcome", record: Record) -> Rest
         restored=[_file(change, record) for change in outcome.restored],
         conflicts=[_label(path, record) for path in outcome.conflicts],
         failures={_label(path, record): well_formed(why) for path, why in outcome.failures.items()},
+        kept={_label(old, record): _label(new, record) for old, new in outcome.kept.items()},
         summary=well_formed(history.describe(outcome)),
     )

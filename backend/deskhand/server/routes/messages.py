@@ -78,7 +78,7 @@ def read_messages(desk: Desk, record: Record, query: PageQuery) -> Messages:
             seq=feed.latest(connection),
             branch=record.branch,
             branches=list(tree.leaves(connection, record.key)),
-            run=desk.switchboard.runs.state(connection, record),
+            run=desk.switchboard.state(record, connection),
             in_progress=[HAPPENING.validate_json(item.json) for item in feed.in_progress(connection, record.id)],
             queue=[each for each in Inbox(desk.conversations, record).waiting(connection) if not each.message.hidden],
         )

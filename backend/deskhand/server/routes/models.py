@@ -7,12 +7,11 @@ from pydantic import Field
 from deskhand.core.errors import DeskhandError, explain
 from deskhand.core.model import ModelInfo
 from deskhand.providers import catalogue
-from deskhand.providers.discovery import served_models
 from deskhand.providers.vendors import Vendor, has_address
-from deskhand.runtime.login import log_in
 from deskhand.server.desk import Desk
 from deskhand.server.routing import Api, Done, Name, Shape
 from deskhand.settings.config import edit_config, source_of
+from deskhand.system.lazy import load
 
 api = Api("Models and keys")
 
@@ -156,7 +155,7 @@ def providers_health(desk: Desk) -> ProvidersHealth:
             return ProviderHealth(status="configured")
         started = time.monotonic()
         try:
-            served_models(desk.runtime.providers.endpoint(vendor))
+            load("deskhand.providers.discovery:served_models")(desk.runtime.providers.endpoint(vendor))
         except DeskhandError as error:
             return ProviderHealth(status="error", error=explain(error))
         return ProviderHealth(status="ok", latency_ms=int((time.monotonic() - started) * 1000))
@@ -204,7 +203,7 @@ def save_key(desk: Desk, body: KeyRequest) -> KeySaved:
     runtime = desk.runtime
     runtime.reload()
     vendor = runtime.providers.vendor(body.provider)
-    place = log_in(runtime, vendor.name, body.api_key, check=not body.skip_validation)
+    place = load("deskhand.runtime.login:log_in")(runtime, vendor.name, body.api_key, check=not body.skip_validation)
     if body.model:
         named = body.model if body.model.startswith(f"{vendor.name}/") else f"{vendor.name}/{body.model}"
         set_default_model(desk, DefaultModel(model=named))

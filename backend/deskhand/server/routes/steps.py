@@ -133,7 +133,7 @@ def confirm_tool(desk: Desk, record: Record, body: Confirmation) -> Done:
     if not (isinstance(request, ApprovalNeeded) and request.call.id == body.tool_id):
         raise NotFound(f"Tool not found: {body.tool_id}")
     if body.action == "auto":
-        desk.runner.leave_unasked(record, body.count)
+        desk.runner.leave_unasked(record, body.count - 1)
     arguments = _edited(request.call, body.content) if body.action == "edit" else None
     desk.switchboard.answer(record, request.id, Decision("refuse" if body.action == "skip" else "allow", "", arguments))
     return Done()

@@ -13,6 +13,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import IO
 
+from deskhand.system.own_programs import LAUNCHER, own_program
 from deskhand.system.processes import ProcessTree
 from deskhand.system.sandbox import bubblewrap, seatbelt
 from deskhand.system.sandbox.confinement import Confinement, Kind
@@ -26,7 +27,7 @@ class RunningSandbox:
     def __init__(self, kind: Kind, confinement: Confinement, env: Mapping[str, str], outside: Path) -> None:
         """Raises OSError unless it starts, and a trial write to the folder `outside` is refused."""
         wrapper = {"bubblewrap": bubblewrap.command, "Seatbelt": seatbelt.command}.get(kind, lambda _: [])(confinement)
-        command = [*wrapper, sys.executable, "-P", "-m", "deskhand.system.sandbox.launcher"]
+        command = [*wrapper, *own_program(LAUNCHER)]
         self._launched: list[Launched] = []
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_PATIENCE)
