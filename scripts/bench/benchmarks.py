@@ -10,11 +10,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import psutil
 
+from agents import Agent, serving
 from deskhand import Cancel, Runtime
 from deskhand.core.messages import Message, Summary, Text, ToolCall, ToolResult, said
 from deskhand.store.chat import Chat
@@ -140,7 +142,41 @@ def checkpoint(folder: Path) -> Iterator[Figure]:
     yield Figure("a checkpoint with one file changed, ms", ours, 2 * gits)
 
 
-BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {"resume": resume, "tail": tail, "checkpoint": checkpoint}
+def paging(folder: Path) -> Iterator[Figure]:
+    """The same requests on 50 and on 5,000: messages in a conversation, and files in a folder."""
+    names = {length: write_history(folder, length, summarised=False) for length in (50, 5000)}
+    for length in names:
+        (folder / str(length)).mkdir()
+        for number in range(length):
+            (folder / str(length) / f"{number}.txt").touch()
+    (folder / "home").rename(folder / "deskhand")
+    requests: dict[str, tuple[str, str, Json | None]] = {
+        "open": ("GET", "/messages?limit=50", None),
+        "open as gptme does": ("GET", "?limit=50", None),
+        "append": ("POST", "", {"role": "user", "content": "One more."}),
+        "list a page of a folder": ("GET", "/workspace/{}?limit=50", None),
+    }
+    program = Agent("deskhand", str(Path(sys.executable).with_name("deskhand")))
+    with ScriptedModel() as model, serving(program, folder, model.url) as server:
+
+        def send(length: int, method: str, path: str, body: Json | None) -> None:
+            status, reply = server.call(method, f"/conversations/{names[length]}{path.format(length)}", body)
+            if status != 200:
+                raise SystemExit(f"{method} {path} gave {status}: {reply}")
+
+        for name, request in requests.items():
+            pairs = [[timed(partial(send, length, *request)) for length in names] for _ in range(RUNS * 5)]
+            short, long = map(median, zip(*pairs, strict=True))
+            yield Figure(f"server: {name}, 50, ms", short)
+            yield Figure(f"server: {name}, 5,000, ms", long, 1.5 * short)
+
+
+BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
+    "resume": resume,
+    "tail": tail,
+    "checkpoint": checkpoint,
+    "paging": paging,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

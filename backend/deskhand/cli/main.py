@@ -32,6 +32,8 @@ def main() -> None:
     if args == ["--version"]:
         print(__version__)
         return
+    # Looking through every installed package for pydantic's plugins takes time, and one might send our data away.
+    load("pydantic.plugin._loader")._plugins = {}
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

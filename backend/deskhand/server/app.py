@@ -9,14 +9,12 @@ from functools import partial
 from typing import IO, Any
 
 from flask import Flask, Request, Response, g, request
-from flask_sock import Sock
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
-from wsproto.utilities import ProtocolError
 
 from deskhand.core.errors import DeskhandError, Fault, NotFound, ProviderError, Taken, explain
-from deskhand.server import guard, live_socket
+from deskhand.server import guard
 from deskhand.server.desk import Desk
 from deskhand.server.keys import Refused
 from deskhand.server.routes import (
@@ -34,9 +32,10 @@ from deskhand.server.routes import (
     steps,
     usage,
 )
-from deskhand.server.routing import Route
+from deskhand.server.routing import SOCKET_PATH, Route
 from deskhand.store.database import StoreError
 from deskhand.store.lease import Busy
+from deskhand.system.lazy import load
 
 log = logging.getLogger(__name__)
 
@@ -78,10 +77,7 @@ def make_app(desk: Desk) -> Flask:
         app.add_url_rule(route.path, name, partial(_answer, desk, route), methods=[route.method])
     app.add_url_rule("/openapi.json", "GET /api/v2/openapi.json")
     app.add_url_rule("/api/docs/openapi.json", "GET /api/v2/openapi.json")  # where gptme has it
-
-    @Sock(app).route(live_socket.PATH)  # type: ignore[untyped-decorator]
-    def socket(connection: Any) -> None:
-        live_socket.serve(desk, connection, g.holder)
+    app.add_url_rule(SOCKET_PATH, "socket", lambda: load("deskhand.server.live_socket:connect")(desk), websocket=True)
 
     @app.before_request
     def check() -> None:
@@ -141,6 +137,6 @@ def _status_of(error: Exception) -> int:
             return 507
         case PermissionError():
             return 403
-        case DeskhandError() | ValidationError() | OSError() | ProtocolError():
+        case DeskhandError() | ValidationError() | OSError():
             return 400
     return 500

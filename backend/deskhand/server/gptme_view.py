@@ -3,7 +3,7 @@
 import json
 from typing import Annotated
 
-from pydantic import WithJsonSchema
+from pydantic import GetJsonSchemaHandler
 
 from deskhand.core.messages import Json, ToolCall
 from deskhand.core.requests import FormField, Question
@@ -15,7 +15,13 @@ from deskhand.store.gptme_format import FlatMessage, flatten_all
 from deskhand.store.runs import RunState
 from deskhand.system.lazy import load
 
-Flat = Annotated[Json, WithJsonSchema(FlatMessage.model_json_schema())]
+
+class _DescribedAsFlat:
+    def __get_pydantic_json_schema__(self, schema: object, handler: GetJsonSchemaHandler) -> Json:
+        return FlatMessage.model_json_schema()
+
+
+Flat = Annotated[Json, _DescribedAsFlat()]
 
 
 class SessionState(Shape):

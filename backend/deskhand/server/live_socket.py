@@ -6,13 +6,15 @@ import time
 from contextlib import closing, suppress
 from typing import Any, Literal
 
-from flask import request
+from flask import Flask, g, request
+from flask_sock import Sock
+from wsproto.utilities import ProtocolError
 
+from deskhand.core.errors import InputError
 from deskhand.server.desk import Desk
-from deskhand.server.routing import PREFIX, Shape
+from deskhand.server.routing import SOCKET_PATH, Shape
 from deskhand.store.feed import Gap, Happening
 
-PATH = f"{PREFIX}/socket"
 HEARTBEAT_SECONDS = 10
 _GOING_AWAY, _POLICY = 1001, 1008
 
@@ -33,7 +35,19 @@ class StatusFrame(Shape):
     error: str | None = None
 
 
-def serve(desk: Desk, connection: Any, holder: str) -> None:
+def connect(desk: Desk) -> object:
+    try:
+        return _views.view_functions["_serve"](desk, g.holder)
+    except ProtocolError as error:
+        raise InputError(f"This is not a WebSocket handshake: {error}") from None
+
+
+# flask-sock can only add its view to an application. This one holds it, so that it loads with the first socket.
+_views = Flask(__name__, static_folder=None)
+
+
+@Sock(_views).route(SOCKET_PATH)  # type: ignore[untyped-decorator]
+def _serve(connection: Any, desk: Desk, holder: str) -> None:
     after = request.args.get("after", "")
     seq = int(after) if after.isdecimal() and len(after) < 18 else desk.hub.latest()
     try:

@@ -10,7 +10,7 @@ from pydantic.json_schema import JsonSchemaMode
 from deskhand import __version__
 from deskhand.core.messages import Json
 from deskhand.server import live_socket
-from deskhand.server.routing import Api, Problem, Route
+from deskhand.server.routing import SOCKET_PATH, Api, Problem, Route
 
 _UPLOAD = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}, "required": ["file"]}
 _SOCKET = "Open a WebSocket for every conversation's events. Each frame is one of these, as JSON."
@@ -40,7 +40,7 @@ def document(apis: Sequence[Api]) -> Json:
         "openapi": "3.1.0",
         "info": {"title": "Deskhand", "version": __version__},
         "security": [{"token": []}],
-        "paths": {**paths, live_socket.PATH: {"get": socket}},
+        "paths": {**paths, SOCKET_PATH: {"get": socket}},
         "components": {"schemas": components, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
     }
 

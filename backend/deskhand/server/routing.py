@@ -22,6 +22,7 @@ from deskhand.store.conversations import check_name
 F = TypeVar("F", bound=Callable[..., Any])
 
 PREFIX = "/api/v2"
+SOCKET_PATH = f"{PREFIX}/socket"
 CONVERSATION = "/conversations/<conversation_id>"
 MB = 10**6
 _PUBLIC_BODY = 10_000

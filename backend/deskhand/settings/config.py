@@ -100,8 +100,8 @@ class Settings(Section):
     sandbox: Literal["auto", "bubblewrap", "landlock", "seatbelt", "none"] = "auto"
     rules: list[Rule] = []
     profiles: dict[str, Profile] = {}
-    undo: UndoSettings = UndoSettings()
-    server: ServerSettings = ServerSettings()
+    undo: UndoSettings = UndoSettings.model_construct()
+    server: ServerSettings = ServerSettings.model_construct()
     user_name: str = "User"
     favorite_models: Words = []
     providers: list[ProviderSettings] = []

@@ -16,7 +16,7 @@ Words = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 def read_text(path: Path) -> str:

@@ -33,7 +33,7 @@ _COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_creation
 
 
 class FlatMessage(BaseModel):
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", defer_build=True)
 
     role: Literal["system", "user", "assistant"]
     content: str

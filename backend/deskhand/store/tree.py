@@ -2,13 +2,18 @@
 
 import sqlite3
 from dataclasses import dataclass, replace
+from functools import cache
 
 from pydantic import TypeAdapter
 
 from deskhand.core.messages import Message, Summary
 from deskhand.store import words
 
-_MESSAGE = TypeAdapter(Message)
+
+@cache
+def _codec() -> TypeAdapter[Message]:
+    return TypeAdapter(Message)
+
 
 # Walks from a leaf towards the root, and with :recent stops where a summary takes over.
 _PATH = """
@@ -30,11 +35,11 @@ class Node:
 
 
 def encode(message: Message) -> str:
-    return _MESSAGE.dump_json(message, exclude_none=True).decode()
+    return _codec().dump_json(message, exclude_none=True).decode()
 
 
 def decode(body: str) -> Message:
-    return _MESSAGE.validate_json(body)
+    return _codec().validate_json(body)
 
 
 def insert(connection: sqlite3.Connection, conversation: int, parent: Node | None, message: Message) -> Node:
