@@ -1,7 +1,7 @@
 # A one-folder build: one file would be unpacked at every launch.
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 backend = Path(SPECPATH).parents[1] / "backend"
 # Modules are loaded by name, where the analysis cannot follow.
@@ -12,7 +12,7 @@ analysis = Analysis(
     ["entry.py"],
     pathex=[str(backend)],
     hiddenimports=[name.removesuffix(".__init__") for name in own] + by_name,
-    datas=collect_data_files("deskhand"),
+    datas=collect_data_files("deskhand") + copy_metadata("matplotlib-inline"),  # found by its entry point
     excludes=["tkinter", "boto3", "botocore", "opentelemetry", "mypy", "pytest", "hypothesis", "jedi"],
 )
 options = [("X utf8=1", None, "OPTION"), ("u", None, "OPTION")]  # a frozen program ignores PYTHONUTF8 and the like

@@ -1,5 +1,6 @@
 """The OpenAPI document as one page, with no script and nothing from elsewhere."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
@@ -17,7 +18,7 @@ details { border-top: 1px solid var(--line); padding: 8px 0 } summary { cursor: 
 details > :not(summary) { margin-left: 18px }
 summary span { display: block; margin-left: 18px; color: var(--muted) }
 summary b { display: inline-block; width: 56px }
-td { padding: 0 16px 0 0; vertical-align: top }
+td { padding: 0 16px 0 0; vertical-align: top } i { font: 13px system-ui; color: var(--muted); margin-left: 8px }
 </style><h1>Deskhand's API</h1>
 <p>Send <code>Authorization: Bearer TOKEN</code>. Every failure is a <a href="#Problem">Problem</a>.
 The same as <a href="openapi.json">OpenAPI</a>.</p>"""
@@ -37,21 +38,33 @@ def _routes(document: Json) -> Iterator[str]:
         yield f"<h2>{escape(tag)}</h2>"
         for method, path, operation in group:
             rows = [
-                (f"?{each['name']}", _type(each["schema"])) for each in operation["parameters"] if each["in"] == "query"
+                (f"?{each['name']}", _described(each["schema"]))
+                for each in operation["parameters"]
+                if each["in"] == "query"
             ]
             parts = {"body": operation.get("requestBody", {}), "reply": next(iter(operation["responses"].values()))}
             for name, part in parts.items():
                 rows += [(name, _content(*each)) for each in part.get("content", {}).items()]
             note = operation.get("description", "") + " It needs no token." * ("security" in operation)
             yield f"<details><summary><code><b>{method.upper()}</b>{escape(path)}</code>"
-            yield f"<span>{escape(operation['summary'])}</span></summary><p>{escape(note)}</p>{_table(rows)}</details>"
+            yield f"<span>{_prose(operation['summary'])}</span></summary><p>{_prose(note)}</p>{_table(rows)}</details>"
 
 
 def _types(document: Json) -> Iterator[str]:
     for name, schema in document["components"]["schemas"].items():
         required = schema.get("required", ())
-        rows = [(key + "?" * (key not in required), _type(each)) for key, each in schema.get("properties", {}).items()]
-        yield f'<h3 id="{escape(name)}">{escape(name)}</h3><p>{escape(schema.get("description", ""))}</p>{_table(rows)}'
+        rows = [
+            (key + "?" * (key not in required), _described(each)) for key, each in schema.get("properties", {}).items()
+        ]
+        yield f'<h3 id="{escape(name)}">{escape(name)}</h3><p>{_prose(schema.get("description", ""))}</p>{_table(rows)}'
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
+
+
+def _described(schema: Json) -> str:
+    return f"{_type(schema)} <i>{_prose(schema.get('description', ''))}</i>"
 
 
 def _content(media: str, content: Json) -> str:

@@ -35,5 +35,5 @@ def test_it_runs_python_and_commands_in_the_sandbox_and_describes_itself(workspa
         socket.until("run_ended")
         assert "/api/v2/pair" in server("GET /openapi.json")["paths"]
     python, shell = model.requests[-1].tool_results
-    assert ("é✓" in python, len(model.requests[-1].images)) == (True, 1)
+    assert ("é✓" in python.splitlines(), len(model.requests[-1].images)) == (True, 1)
     assert ("_internal" in shell, "sandbox" in shell) == (False, True)
