@@ -117,6 +117,10 @@ class Agent:
             raise InputError("There is nothing to do. Give a prompt.")
         return self._exclusively(lambda cancel: self._turn(message, cancel))
 
+    def deliver(self, message: Message) -> Iterator[Event]:
+        """Run with a message that is stored by the time of RunStarted, and not at all if the run cannot start."""
+        return self._exclusively(lambda cancel: self._turn(None, cancel), message)
+
     def ask(self, prompt: str, files: Files = ()) -> str:
         """Run, and return the final answer. Raises DeskhandError if the run ends without one."""
         if self.attended:
@@ -224,13 +228,15 @@ class Agent:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _exclusively(self, work: Work) -> Iterator[Event]:
+    def _exclusively(self, work: Work, mail: Message | None = None) -> Iterator[Event]:
         cancel = self._cancel = Cancel()  # made now, so that an interrupt before the first event is not lost
 
         def events() -> Iterator[Event]:
             with self.runtime.switchboard.holding(self.chat.record, cancel) as line:
                 self.chat.refresh()
                 self._catch_up()
+                if mail:
+                    self.chat.inbox.post(mail)
                 steps = line.carry(work(cancel), lambda: self._turn(None, cancel))
                 try:
                     yield RunStarted()

@@ -79,11 +79,6 @@ class Runner:
                 notices += [event.text] if isinstance(event, Notice) else []
             return notices
 
-    def check(self, record: Record) -> None:
-        """Raise what would keep a run from starting, such as that there is no model."""
-        with suppress(Busy), ExitStack() as stack:
-            self._agent(self._take(record, stack), record)
-
     def prepare(self, record: Record) -> None:
         """Get ready for a run, in the background. The run reports whatever goes wrong here."""
 
@@ -125,10 +120,11 @@ class Runner:
     def _take(self, record: Record, stack: ExitStack) -> _Seat:
         with self._lock:
             seat = self._seats.setdefault(record.key, _Seat())
-        is_running = self._runtime.switchboard.state(record).state in ("running", "waiting")
-        # A run that has just ended, or an agent that is being opened, is worth a short wait.
-        if self._is_closing or not seat.taken.acquire(timeout=0 if is_running else 10):
-            raise Busy("The server is stopping." if self._is_closing else f"{record.id} is already running.")
+        # A run that has just ended, or an agent that is being opened, is worth a short wait. A new run is not.
+        deadline = time.monotonic() + 10
+        while self._is_closing or not seat.taken.acquire(timeout=0.01):
+            if self._is_closing or self._runtime.switchboard.is_running(record) or time.monotonic() > deadline:
+                raise Busy("The server is stopping." if self._is_closing else f"{record.id} is already running.")
         stack.callback(seat.taken.release)
         stack.callback(lambda: setattr(seat, "used", time.monotonic()))
         return seat

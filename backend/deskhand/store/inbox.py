@@ -22,14 +22,17 @@ class Inbox:
     conversations: Conversations
     record: Record
 
-    def post(self, message: Message, *, queued: bool = False) -> bool:
-        """Tell whether a run is under way. If so, it will see the message before it ends with an answer."""
+    def post(self, message: Message) -> None:
+        """With no run, it waits for the next."""
+        with self.conversations.database.write() as connection:
+            self._insert(connection, message, queued=False)
+
+    def offer(self, message: Message, *, queued: bool = False) -> bool:
+        """Post it only if a run is under way, which will then see it before it ends with an answer."""
         with self.conversations.database.write() as connection:
             query = "SELECT 1 FROM runs WHERE conversation = ? AND state != 'failed'"
-            is_running = bool(connection.execute(query, (self.record.key,)).fetchall())
-            values = (self.record.key, tree.encode(message), queued and is_running)
-            connection.execute("INSERT INTO inbox (conversation, body, queued) VALUES (?, ?, ?)", values)
-            self._changed(connection)
+            if is_running := bool(connection.execute(query, (self.record.key,)).fetchall()):
+                self._insert(connection, message, queued=queued)
         return is_running
 
     def waiting(self, connection: sqlite3.Connection) -> list[Waiting]:
@@ -64,6 +67,11 @@ class Inbox:
             else:
                 connection.execute("DELETE FROM inbox WHERE key = ?", (key,))
             self._changed(connection)
+
+    def _insert(self, connection: sqlite3.Connection, message: Message, *, queued: bool) -> None:
+        values = (self.record.key, tree.encode(message), queued)
+        connection.execute("INSERT INTO inbox (conversation, body, queued) VALUES (?, ?, ?)", values)
+        self._changed(connection)
 
     def _changed(self, connection: sqlite3.Connection) -> None:
         self.conversations.feed.write(connection, self.record.id, Changed("queue"))

@@ -2,6 +2,7 @@ import json
 import socket as sockets
 import sqlite3
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -281,3 +282,34 @@ def test_import_and_export(server, pytestconfig):
     original = (logs / "markdown-calls" / "conversation.jsonl").read_text(encoding="utf-8")
     ours, theirs = ([json.loads(line)["content"] for line in text.splitlines()] for text in (reply.text, original))
     assert (ours, reply.headers["Content-Disposition"][-20:]) == (theirs, "markdown-calls.jsonl")
+
+
+def test_requests_that_race_share_one_run(server, model):
+    go_on = threading.Event()
+    model.otherwise = lambda request: go_on.wait(60) and say("Ok.")
+    server.create()
+    session, socket = server.create("d", "go"), server.socket()
+    with ThreadPoolExecutor(4) as pool:
+        said = pool.map(lambda text: server("POST ~/messages", {"text": text})["delivery"], "abcd", timeout=9)
+        assert sorted(said) == ["started", "steering", "steering", "steering"]
+        stepped = pool.map(lambda _: server.request("POST", "/conversations/d/step", session), "ab", timeout=9)
+        assert sorted(reply.status_code for reply in stepped) == [200, 409]
+    go_on.set()
+    socket.until("run_ended")
+    socket.until("run_ended")
+    assert (sorted(text for text in server.texts() if text != "Ok."), server.texts("d")) == ([*"abcd"], ["go", "Ok."])
+
+
+def test_a_message_that_is_refused_is_not_kept(server, model, home):
+    model.script(say("One."), say("Two."))
+    server.create()
+    socket = server.socket()
+    server("POST ~/messages", {"text": "1"})
+    socket.until("run_ended")
+    plant(home, {"config.toml": "x = ="})
+    assert "TOML" in server("POST ~/messages", {"text": "2"}, 400)
+    socket.until("run_failed")
+    plant(home, {"config.toml": ""})
+    server("POST ~/messages", {"text": "2"})
+    socket.until("run_ended")
+    assert server.texts() == ["1", "One.", "2", "Two."]

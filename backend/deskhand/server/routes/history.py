@@ -63,8 +63,9 @@ def add_message(desk: Desk, record: Record, body: Addition) -> Added:
         return Added(command=True, responses=len(notices))
     given = body.model_dump(exclude={"branch"}, exclude_unset=True)
     (message,) = load("deskhand.server.composing:from_flat")(desk, record, [FlatMessage.model_validate(given)])
-    if body.role != "assistant" and body.branch in (None, record.branch) and desk.switchboard.is_running(record):
-        return Added(steering=Inbox(desk.conversations, record).post(message))
+    can_steer = body.role != "assistant" and body.branch in (None, record.branch)
+    if can_steer and desk.switchboard.is_running(record) and Inbox(desk.conversations, record).offer(message):
+        return Added(steering=True)
     with _editing(desk, record) as editor:
         editor.append([message], body.branch)
     return Added()

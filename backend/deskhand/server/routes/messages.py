@@ -94,14 +94,15 @@ def say(desk: Desk, record: Record, body: Saying) -> Delivery:
         notices = desk.runner.start(record, lambda agent: commands.execute(agent, body.text))
         return Delivery(delivery="command" if notices else "started", notices=notices)
     message = load("deskhand.server.composing:user_message")(desk, record, body.text, body.files)
-    if not desk.switchboard.is_running(record):
-        desk.runner.check(record)  # with no model, say so before the message is taken
-    if inbox.post(message, queued=body.queued):
-        return Delivery(delivery="queued" if body.queued else "steering")
-    try:
-        desk.runner.start(record, lambda agent: agent.run())
-    except Busy:  # another run has just begun, and will read it
-        return Delivery(delivery="steering")
+    for tries_left in reversed(range(3)):  # another client's run may begin, or end, between the two attempts
+        if desk.switchboard.is_running(record) and inbox.offer(message, queued=body.queued):
+            return Delivery(delivery="queued" if body.queued else "steering")
+        try:
+            desk.runner.start(record, lambda agent: agent.deliver(message))
+            break
+        except Busy:
+            if not tries_left:
+                raise
     return Delivery(delivery="started")
 
 
