@@ -21,6 +21,7 @@ from deskhand.store.runs import Request, Runs, RunState
 Answer = Decision | dict[str, str] | None
 CRASHED = "Deskhand stopped in the middle of this run. All that it had done is kept, and it can go on."
 _BATCH_SECONDS = 0.04
+_STOP_SECONDS = 10
 
 
 class Line:
@@ -122,11 +123,15 @@ class Switchboard:
             raise NotFound("That request is not waiting for an answer any more.")
 
     def stop(self, record: Record) -> bool:
-        """Tell whether there was a run to stop."""
+        """Wait for its end, so that a message or a step can follow. Tell whether there was a run to stop."""
         if line := self._lines.get(record.key):
             line.cancel.set()
-            return True
-        return self.is_running(record) and self.runs.order(record, None)
+        elif not (self.is_running(record) and self.runs.order(record, None)):
+            return False
+        deadline = time.monotonic() + _STOP_SECONDS
+        while (not line.has_ended if line else self.is_running(record)) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return True
 
     def mark_crashed(self, only: Record | None = None) -> None:
         """A run whose lease is free has lost its process."""

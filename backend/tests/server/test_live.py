@@ -313,3 +313,15 @@ def test_a_message_that_is_refused_is_not_kept(server, model, home):
     server("POST ~/messages", {"text": "2"})
     socket.until("run_ended")
     assert server.texts() == ["1", "One.", "2", "Two."]
+
+
+def test_a_message_straight_after_a_stop_is_answered(server, model):
+    stubborn = "import signal, time; signal.signal(2, signal.SIG_IGN); print('up', flush=True); time.sleep(60)"
+    model.script(call("ipython", code=stubborn), say("Ok."))
+    session, socket = server.create("c", "go"), server.socket()
+    server("POST ~/step", session | {"auto_confirm": True})
+    socket.until("tool_output")
+    server("POST ~/interrupt")
+    assert server("POST ~/messages", {"text": "instead"})["delivery"] == "started"
+    assert [socket.until("run_ended")["reason"] for _ in "12"] == ["interrupted", "answered"]
+    assert server.texts()[-2:] == ["instead", "Ok."]

@@ -133,7 +133,7 @@ def read_conversation(desk: Desk, record: Record, query: LogQuery) -> Log:
 @api.delete(CONVERSATION)
 def delete_conversation(desk: Desk, record: Record) -> Done:
     """Delete a conversation and its attachments for good, stopping its run. Its workspace stays."""
-    desk.runtime.delete(record, patience=10 if desk.switchboard.stop(record) else 0.5)
+    desk.runtime.delete(record, patience=2 if desk.switchboard.stop(record) else 0.5)
     return Done()
 
 

@@ -118,7 +118,7 @@ def rerun(desk: Desk, record: Record, body: InSession) -> Rerunning:
 
 @api.post(f"{CONVERSATION}/interrupt")
 def interrupt(desk: Desk, record: Record, body: MaybeInSession) -> Done:
-    """Stop the run, whichever process has it. What the model had said is kept."""
+    """Stop the run, whichever process has it, and wait for its end. What the model had said is kept."""
     if body.session_id:
         desk.sessions.get(body.session_id, record)
     return Done(message="Interrupted" if desk.switchboard.stop(record) else "Nothing is running")
