@@ -32,6 +32,7 @@ class Line:
         self.record, self.cancel = record, cancel
         self.request: Request | None = None
         self.has_ended = False
+        self.earlier_mail = 0
 
     def carry(self, steps: Iterator[Event], go_on: Callable[[], Iterator[Event]]) -> Iterator[Event]:
         """Publish a run's events as they pass. After an answer, it goes on while there are messages for it."""
@@ -44,7 +45,8 @@ class Line:
                     self._publish(event)
                     yield event
             how = ended or RunEnded("interrupted" if self.cancel.is_set() else "answered")
-            if self.end(how, unless_mail=how.reason == "answered" and bool(ended)):
+            after = 0 if ended else self.earlier_mail  # a compaction owes an answer only to what came during it
+            if self.end(how, unless_mail_after=after if how.reason == "answered" else None):
                 yield how
                 return
             steps = go_on()
@@ -59,8 +61,8 @@ class Line:
         elif not isinstance(event, MessageAdded):  # the store publishes those, as it writes them
             self._feed.hold(self.record.id, event)
 
-    def end(self, how: RunEnded | RunFailed, *, unless_mail: bool = False) -> bool:
-        self.has_ended = self._runs.end(self.record, how, unless_mail=unless_mail)
+    def end(self, how: RunEnded | RunFailed, *, unless_mail_after: int | None = None) -> bool:
+        self.has_ended = self._runs.end(self.record, how, unless_mail_after=unless_mail_after)
         return self.has_ended
 
     def answer(self, request_id: str, answer: Answer) -> bool:
@@ -88,7 +90,7 @@ class Switchboard:
             line = Line(self._conversations, self.runs, record, cancel)
             self._connect(line)
             try:
-                self.runs.begin(record)
+                line.earlier_mail = self.runs.begin(record)
                 self.unrecorded.pop(record.id, None)
                 yield line
             except Exception as error:

@@ -49,11 +49,12 @@ class Inbox:
         self._changed(connection)
         return due
 
-    def advance(self, connection: sqlite3.Connection) -> bool:
-        """Make the queue's first message due, unless one is. Tell whether there is anything to go on with."""
-        if waiting := sorted(self.waiting(connection), key=lambda each: each.queued):
+    def advance(self, connection: sqlite3.Connection, after: int) -> bool:
+        """Tell whether any message came after that id. If so, make the queue's first due, unless one is."""
+        waiting = sorted(self.waiting(connection), key=lambda each: each.queued)
+        if has_mail := any(each.id > after for each in waiting):
             connection.execute("UPDATE inbox SET queued = 0 WHERE key = ?", (waiting[0].id,))
-        return bool(waiting)
+        return has_mail
 
     def change(self, key: int, new: Waiting | None) -> None:
         """Replace a waiting message or, with None, withdraw it."""

@@ -28,11 +28,13 @@ class Runs:
         self._conversations = conversations
         self._database, self._feed = conversations.database, conversations.feed
 
-    def begin(self, record: Record) -> None:
+    def begin(self, record: Record) -> int:
+        """Return the id of the last message that was already waiting, or 0."""
         with self._database.write() as connection:
             connection.execute("REPLACE INTO runs VALUES (?, 'running', NULL, NULL)", (record.key,))
             connection.execute("DELETE FROM orders WHERE conversation = ?", (record.key,))
             self._feed.write(connection, record.id, RunStarted())
+            return max((each.id for each in Inbox(self._conversations, record).waiting(connection)), default=0)
 
     def wait(self, record: Record, news: Request | RequestClosed) -> None:
         values = ("running", None) if isinstance(news, RequestClosed) else ("waiting", encode(news))
@@ -40,10 +42,12 @@ class Runs:
             connection.execute("UPDATE runs SET state = ?, request = ? WHERE conversation = ?", (*values, record.key))
             self._feed.write(connection, record.id, news)
 
-    def end(self, record: Record, how: RunEnded | RunFailed, *, unless_mail: bool = False) -> bool:
+    def end(self, record: Record, how: RunEnded | RunFailed, *, unless_mail_after: int | None = None) -> bool:
         """Tell whether it ended. Mail is looked for in the same transaction, so none can slip in between."""
         with self._database.write() as connection:
-            if unless_mail and Inbox(self._conversations, record).advance(connection):
+            if unless_mail_after is not None and Inbox(self._conversations, record).advance(
+                connection, unless_mail_after
+            ):
                 return False
             connection.execute("DELETE FROM runs WHERE conversation = ?", (record.key,))
             if isinstance(how, RunFailed):

@@ -325,3 +325,15 @@ def test_a_message_straight_after_a_stop_is_answered(server, model):
     assert server("POST ~/messages", {"text": "instead"})["delivery"] == "started"
     assert [socket.until("run_ended")["reason"] for _ in "12"] == ["interrupted", "answered"]
     assert server.texts()[-2:] == ["instead", "Ok."]
+
+
+def test_a_message_sent_during_a_compaction_is_answered(server, model):
+    go_on = threading.Event()
+    model.otherwise = model.summary = lambda request: go_on.wait(60) and say("Ok.")
+    server.create("c", *["word " * 3000] * 12)
+    socket = server.socket()
+    server("POST ~/messages", {"text": "/compact"})
+    assert server("POST ~/messages", {"text": "next"})["delivery"] == "steering"
+    go_on.set()
+    socket.until("run_ended")
+    assert server.texts()[-2:] == ["next", "Ok."]
