@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import GetJsonSchemaHandler
 
 from deskhand.core.messages import Json, ToolCall
-from deskhand.core.requests import FormField, Question
+from deskhand.core.requests import ApprovalNeeded, FormField, Question
 from deskhand.server.desk import Desk
 from deskhand.server.routing import Shape
 from deskhand.store import tree
@@ -107,6 +107,12 @@ def config_of(desk: Desk, record: Record) -> Config:
 def is_generating(run: RunState) -> bool:
     """To gptme, a run that waits for an approval is not."""
     return run.state == "running" or isinstance(run.request, Question)
+
+
+def set_approval_aside(desk: Desk, record: Record) -> None:
+    """A client of gptme may do something else instead of answering. That stops the run."""
+    if isinstance(desk.switchboard.state(record).request, ApprovalNeeded):
+        desk.switchboard.stop(record)
 
 
 def body_of(tool_name: str) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.model import call, say
+from tests.support.model import call, say, together
 from tests.support.session import plant
 from tests.support.things import hunk, picture, posix_only
 
@@ -60,15 +60,28 @@ def test_auto_confirm_counts_calls_and_never_lifts_the_workspaces_edge(server, m
     assert (asked, os.listdir(server.workspace)) == ([False, True, True], ["1"])
 
 
-def test_writing_instead_of_confirming_skips_the_call(server, model):
+def test_writing_instead_of_confirming_skips_the_calls(server, model):
     session, events = server.create("c", "go"), server.events()
-    model.script(call("save", path="a", content=""), say("As you wish."))
+    model.script(together(*(call("save", path=name, content="") for name in "ab")), say("As you wish."))
     server("POST ~/step", session)
     events.until("tool_pending")
     server("POST ~", {"role": "user", "content": "never mind"})
     server("POST ~/step", session)
     events.until("generation_complete")
-    assert server.texts()[-3:] == ["The user refused this call.", "never mind", "As you wish."]
+    assert (server.texts()[4:], os.listdir(server.workspace)) == (["never mind", "As you wish."], [])
+
+
+@pytest.mark.parametrize("line", ["PATCH ~/messages/0?truncate=1", "DELETE ~/messages/1", "POST ~/rerun"])
+def test_history_can_be_changed_instead_of_confirming(server, model, line):
+    session, events = server.create("c", "go"), server.events()
+    model.script(call("save", path="a", content=""), call("save", path="b", content=""))
+    server("POST ~/step", session)
+    events.until("tool_pending")
+    server(line, session)
+    if "rerun" not in line:
+        assert server.texts() == ["go"]
+        server("POST ~/step", session)
+    assert events.until("tool_pending")["tooluse"]["args"] == ["a" if "rerun" in line else "b"]
 
 
 def test_a_steps_options_reach_the_model(server, model):

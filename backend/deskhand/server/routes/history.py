@@ -7,7 +7,7 @@ from dataclasses import replace
 from deskhand.core.errors import InputError
 from deskhand.core.messages import Message, said
 from deskhand.server.desk import Desk
-from deskhand.server.gptme_view import Log, log_of
+from deskhand.server.gptme_view import Log, log_of, set_approval_aside
 from deskhand.server.routing import CONVERSATION, Api, BranchName, Done, Name, Number, Shape
 from deskhand.store.conversations import Record
 from deskhand.store.editing import Editor
@@ -85,6 +85,7 @@ def edit_message(desk: Desk, record: Record, index: Number, query: EditQuery, bo
 
     if body.content is None and body.files is None and not query.truncate:
         raise InputError("Give content or files, or truncate.")
+    set_approval_aside(desk, record)
     with _editing(desk, record) as editor:
         editor.rewrite(index, edited)
     return log_of(desk, record)
@@ -93,6 +94,7 @@ def edit_message(desk: Desk, record: Record, index: Number, query: EditQuery, bo
 @api.delete(f"{CONVERSATION}/messages/<index>")
 def delete_message(desk: Desk, record: Record, index: Number) -> Log:
     """Remove a message, and a reply's results with it. The old history stays as a branch."""
+    set_approval_aside(desk, record)
     with _editing(desk, record) as editor:
         editor.remove(index)
     return log_of(desk, record)

@@ -13,7 +13,7 @@ from deskhand.core.requests import ApprovalNeeded, Decision, Question
 from deskhand.server import gptme_events
 from deskhand.server.configuring import ChatChoices, chosen_options
 from deskhand.server.desk import Desk
-from deskhand.server.gptme_view import body_of, is_generating
+from deskhand.server.gptme_view import body_of, is_generating, set_approval_aside
 from deskhand.server.routing import CONVERSATION, Api, BranchName, Count, Done, Name, Number, Shape
 from deskhand.store.chat import Chat
 from deskhand.store.conversations import Record
@@ -90,10 +90,10 @@ def events(desk: Desk, record: Record, query: EventsQuery) -> Response:
 def step(desk: Desk, record: Record, body: StepRequest) -> Stepped:
     """Start a run. Without `auto_confirm`, each call that writes or runs waits to be confirmed."""
     session = desk.sessions.get(body.session_id, record)
-    waiting = desk.switchboard.state(record).request
-    if isinstance(waiting, ApprovalNeeded) and Chat(desk.conversations, record).has_mail():
-        desk.switchboard.answer(record, waiting.id, Decision("refuse"))  # the user wrote instead of answering
-        return Stepped(message="Step started", session_id=session.id)
+    if Chat(desk.conversations, record).has_mail():
+        set_approval_aside(desk, record)
+        if desk.switchboard.is_running(record):
+            return Stepped(message="The run will read the message", session_id=session.id)
     if body.model not in (None, record.options.get("model")) or body.branch not in (None, record.branch):
         options = chosen_options(desk, ChatChoices(model=body.model), record.options)
         with lease(desk.runtime.home.leases, record):
@@ -111,6 +111,7 @@ def step(desk: Desk, record: Record, body: StepRequest) -> Stepped:
 def rerun(desk: Desk, record: Record, body: InSession) -> Rerunning:
     """Run the last reply's calls again, and go on from there. The old results stay as a branch."""
     session = desk.sessions.get(body.session_id, record)
+    set_approval_aside(desk, record)
     calls = next((m.calls for m in reversed(desk.conversations.messages(record)) if m.role == "assistant"), ())
     desk.runner.start(record, lambda agent: agent.rerun(), _unasked(session.auto_confirm))
     return Rerunning(message=f"Running {len(calls)} again", tool_ids=[call.id for call in calls])
