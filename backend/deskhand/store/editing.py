@@ -8,6 +8,7 @@ from deskhand.core.messages import Message, Summary, Trim
 from deskhand.store import tree
 from deskhand.store.conversations import Conversations, Record, check_name
 from deskhand.store.feed import Changed
+from deskhand.store.inbox import Inbox
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Editor:
         """It reads only the last message, so it costs the same at any length."""
         with self.conversations.database.write() as connection:
             branch = self._known(branch, tree.leaves(connection, self.record.key))
+            if branch == self.record.branch and any(message.role == "user" for message in messages):
+                messages = [*Inbox(self.conversations, self.record).take(connection), *messages]  # those came first
             last = tree.page(connection, tree.leaves(connection, self.record.key)[branch], 1)
             self.conversations.extend(connection, self.record, branch, last[0] if last else None, messages)
 

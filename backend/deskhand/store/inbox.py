@@ -44,9 +44,9 @@ class Inbox:
             return self.waiting(connection)
 
     def take(self, connection: sqlite3.Connection) -> list[Message]:
-        due = [each.message for each in self.waiting(connection) if not each.queued]
-        connection.execute("DELETE FROM inbox WHERE conversation = ? AND NOT queued", (self.record.key,))
-        self._changed(connection)
+        if due := [each.message for each in self.waiting(connection) if not each.queued]:
+            connection.execute("DELETE FROM inbox WHERE conversation = ? AND NOT queued", (self.record.key,))
+            self._changed(connection)
         return due
 
     def advance(self, connection: sqlite3.Connection, after: int) -> bool:

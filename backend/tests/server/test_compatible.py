@@ -246,3 +246,15 @@ def test_folders_are_paged_and_previews_know_each_kind(server):
     assert server("GET ~/workspace/big.log/preview")["truncated"] is True
     assert server("GET ~/workspace/A.bin/preview")["metadata"]["size"] == 3
     assert server("GET ~/workspace/z/x.png/preview").content == picture()
+
+
+def test_a_message_that_a_stopped_run_never_read_keeps_its_place(server, model):
+    session, events = server.create("c", "go"), server.events()
+    model.script(say("Half of it", after=3, stall=True))
+    server("POST ~/step", session)
+    events.until("generation_progress")
+    server("POST ~", {"role": "user", "content": "first"})
+    server("POST ~/step", session)
+    server("POST ~/interrupt", session)
+    server("POST ~", {"role": "user", "content": "second"})
+    assert server.texts()[2:] == ["first", "second"]
