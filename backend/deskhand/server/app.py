@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+import sqlite3
 import tempfile
 import time
 from functools import partial
@@ -108,6 +109,8 @@ def _record(desk: Desk, response: Response) -> Response:
 
 
 def _as_json(error: Exception) -> Response:
+    if isinstance(error, sqlite3.IntegrityError) and "FOREIGN KEY" in str(error):  # a write that a deletion overtook
+        error = NotFound("That conversation has been deleted.")
     status, message = _status_of(error), explain(error)
     response = Response(content_type="application/json", status=status)
     if isinstance(error, HTTPException):

@@ -337,3 +337,11 @@ def test_a_message_sent_during_a_compaction_is_answered(server, model):
     go_on.set()
     socket.until("run_ended")
     assert server.texts()[-2:] == ["next", "Ok."]
+
+
+def test_a_message_that_a_deletion_overtakes_finds_no_conversation(server, home):
+    plant(server.workspace, {"a.txt": "read as the message is made"})
+    server.create()
+    with closing(sqlite3.connect(home / "deskhand.db")) as connection, connection:
+        connection.execute("CREATE TRIGGER overtake BEFORE INSERT ON seen_files BEGIN DELETE FROM conversations; END")
+    assert "deleted" in server("POST ~/messages", {"text": "go", "files": ["a.txt"]}, 404)
