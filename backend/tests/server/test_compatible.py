@@ -258,3 +258,11 @@ def test_a_message_that_a_stopped_run_never_read_keeps_its_place(server, model):
     server("POST ~/interrupt", session)
     server("POST ~", {"role": "user", "content": "second"})
     assert server.texts()[2:] == ["first", "second"]
+
+
+def test_a_run_can_be_renamed_by_sending_the_whole_config_back(server, model):
+    model.script(say("Half of it", after=3, stall=True))
+    server("POST ~/step", server.create("c", "go"))
+    chat = server("GET ~/config")["chat"] | {"name": "Taxes"}
+    assert server("PATCH ~/config", {"chat": chat})["config"]["chat"] == chat
+    server("PATCH ~/config", {"chat": chat | {"tools": ["read"]}}, 409)

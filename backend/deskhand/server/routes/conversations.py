@@ -158,7 +158,10 @@ def change_config(desk: Desk, record: Record, body: ConfigChoices) -> Configured
     """Change them. During a run, only the title can be changed."""
     options = chosen_options(desk, chat := body.chat, record.options)
     workspace = chosen_workspace(desk, chat.workspace, record.id) if chat.workspace else record.workspace
-    if (workspace, options) != (record.workspace, record.options):
+    # gptme's clients rename by sending the whole config back, with its defaults spelled out.
+    shown, given = config_of(desk, record).chat.model_dump(), chat.model_dump(exclude={"name"}, exclude_none=True)
+    is_echo = given.items() <= shown.items() and desk.switchboard.is_running(record)
+    if not is_echo and (workspace, options) != (record.workspace, record.options):
         with lease(desk.runtime.home.leases, record):
             desk.conversations.configure(record, workspace, options)
     if chat.name and chat.name != record.title:
