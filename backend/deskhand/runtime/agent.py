@@ -25,6 +25,7 @@ from deskhand.runtime.titles import Titler, first_words
 from deskhand.runtime.warden import Warden
 from deskhand.runtime.workbench import Workbench
 from deskhand.store.chat import Chat
+from deskhand.store.conversations import copy_attachments
 from deskhand.store.editing import Editor
 from deskhand.store.lease import lease
 from deskhand.store.ledger import Totals
@@ -179,6 +180,7 @@ class Agent:
         """Go on in a copy of this conversation."""
         conversations = self.runtime.conversations
         fork = conversations.fork(conversations.get(self.id), name)
+        copy_attachments(self.runtime.home.attachments, self.chat.record, fork)
         self._drop_if_unused()
         self.chat = Chat(conversations, fork)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import shutil
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -131,6 +132,12 @@ def write_title(connection: sqlite3.Connection, key: int, title: str, *, final: 
     if is_written := bool(connection.execute(query, (title, final, key, by_user)).rowcount):
         words.index(connection, -key, title)
     return is_written
+
+
+def copy_attachments(folder: Path, original: Record, fork: Record) -> None:
+    """A fork's messages name them too, and it may outlast the original."""
+    if (source := folder / str(original.key)).is_dir():
+        shutil.copytree(source, folder / str(fork.key), symlinks=True, dirs_exist_ok=True)
 
 
 class Conversations:

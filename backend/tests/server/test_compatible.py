@@ -266,3 +266,13 @@ def test_a_run_can_be_renamed_by_sending_the_whole_config_back(server, model):
     chat = server("GET ~/config")["chat"] | {"name": "Taxes"}
     assert server("PATCH ~/config", {"chat": chat})["config"]["chat"] == chat
     server("PATCH ~/config", {"chat": chat | {"tools": ["read"]}}, 409)
+
+
+def test_a_fork_keeps_the_attachments(server):
+    server.create()
+    (sent,) = server("POST ~/workspace/upload", files=[("file", ("a.txt", b"kept"))])["files"]
+    server("POST ~", {"role": "user", "content": "look", "files": [sent["path"]]})
+    server("POST ~/messages", {"text": "/fork d"})
+    forks = ["d", server("POST ~/fork")["conversation_id"]]
+    server("DELETE ~")
+    assert [server(f"GET /conversations/{fork}/files/{sent['path']}").text for fork in forks] == ["kept", "kept"]

@@ -9,7 +9,7 @@ from deskhand.server.desk import Desk
 from deskhand.server.gptme_view import Config, Log, config_of, log_of
 from deskhand.server.routing import CONVERSATION, Api, BranchName, ConversationId, Count, Done, Number, Shape
 from deskhand.server.summaries import Summary, summarise
-from deskhand.store.conversations import Record, Sieve
+from deskhand.store.conversations import Record, Sieve, copy_attachments
 from deskhand.store.editing import Editor
 from deskhand.store.gptme_format import FlatMessage
 from deskhand.store.lease import lease
@@ -144,6 +144,7 @@ def fork(desk: Desk, record: Record, query: ForkQuery) -> Opened:
     if length and length > len(desk.conversations.messages(record, query.branch)):
         raise InputError(f"There is no message {query.after_message}.")
     copy = desk.conversations.fork(record, None, length, query.branch)
+    copy_attachments(desk.runtime.home.attachments, record, copy)
     return Opened(conversation_id=copy.id, session_id=desk.sessions.open(copy).id)
 
 
