@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from deskhand.core.messages import Message, Text
 from deskhand.core.model import ModelInfo
 from deskhand.providers import catalogue
-from deskhand.runtime.attachments import Attachment, compose
+from deskhand.runtime.attachments import MAX_TEXT_BYTES, Attachment, compose
 from deskhand.runtime.toolset import BUILT_IN
 from deskhand.runtime.workbench import vault_for
 from deskhand.server.desk import Desk
@@ -15,17 +16,27 @@ from deskhand.server.paths import find_file
 from deskhand.store.chat import Chat
 from deskhand.store.conversations import Record
 from deskhand.store.gptme_format import FlatMessage, structure
+from deskhand.system.blobs import MAX_IMAGE_FILE, is_image
 from deskhand.tools.outputs import Outputs
 from deskhand.tools.workspace import Workspace
 
 
 def user_message(desk: Desk, record: Record, text: str, files: Sequence[str]) -> Message:
     runtime, model = desk.runtime, record.options.get("model") or desk.model or ""
-    attachments = [Attachment.read(find_file(desk, record, name), name) for name in files]
+    attachments = [_attachment(find_file(desk, record, name), name) for name in files]
     workspace = Workspace(record.workspace, Chat(desk.conversations, record))
     outputs = Outputs(runtime.home.outputs, vault_for(runtime))
     window = (catalogue.look_up(model) or ModelInfo(model)).context
     return compose(text, attachments, workspace, runtime.blobs, outputs, lambda: window)
+
+
+def _attachment(path: Path, name: str) -> Attachment:
+    """An upload may be far larger than a message can hold. Then the model is told where its tools will find it."""
+    with path.open("rb") as file:
+        limit = MAX_IMAGE_FILE if is_image(file.read(16)) else MAX_TEXT_BYTES
+    if (size := path.stat().st_size) > limit:
+        return Attachment(name, f"(A file of {size:,} bytes, at {path}.)".encode())
+    return Attachment.read(path, name)
 
 
 def reworded(desk: Desk, record: Record, old: Message, text: str | None, files: Sequence[str] | None) -> Message:

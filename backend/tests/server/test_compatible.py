@@ -276,3 +276,11 @@ def test_a_fork_keeps_the_attachments(server):
     forks = ["d", server("POST ~/fork")["conversation_id"]]
     server("DELETE ~")
     assert [server(f"GET /conversations/{fork}/files/{sent['path']}").text for fork in forks] == ["kept", "kept"]
+
+
+def test_an_upload_too_large_for_a_message_goes_by_its_path(server, home):
+    server.create()
+    (sent,) = server("POST ~/workspace/upload", files=[("file", ("big.csv", b"1,2\n" * 3_000_000))])["files"]
+    server("POST ~", {"role": "user", "content": "sum it", "files": [sent["path"]]})
+    (path,) = home.glob("attachments/*/big.csv")
+    assert server("GET ~/messages")["messages"][0]["parts"][1]["text"] == f"(A file of 12,000,000 bytes, at {path}.)"
