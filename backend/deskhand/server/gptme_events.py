@@ -96,6 +96,8 @@ class _Translator:
             case events.RunEnded(reason):
                 yield from [{"type": "interrupted"}] * (reason == "interrupted")
                 yield from self._end_step()
+                if reason in ("max_steps", "max_cost"):  # or the client would wait for the next reply
+                    yield {"type": "error", "error": f"The run stopped at its limit, {reason}."}
             case RunFailed(error):
                 self._owes_step = False
                 yield {"type": "error", "error": error}

@@ -284,3 +284,12 @@ def test_an_upload_too_large_for_a_message_goes_by_its_path(server, home):
     server("POST ~", {"role": "user", "content": "sum it", "files": [sent["path"]]})
     (path,) = home.glob("attachments/*/big.csv")
     assert server("GET ~/messages")["messages"][0]["parts"][1]["text"] == f"(A file of 12,000,000 bytes, at {path}.)"
+
+
+def test_a_run_that_reaches_a_limit_says_so(serve, model, configure):
+    configure("max_steps = 1")
+    server = serve()
+    session, events = server.create("c", "go"), server.events()
+    model.script(call("read", path="."))
+    server("POST ~/step", session)
+    assert events.until("error")["error"] == "The run stopped at its limit, max_steps."
