@@ -31,6 +31,7 @@ class _Seat(Hooks):
     def __init__(self) -> None:
         self.agent: Agent | None = None
         self.taken = threading.Lock()
+        self.defaults: tuple[str | None, ...] = ()  # the models that its agent was opened with
         self.unasked: float | None = None
         self.sampling: Mapping[str, Any] = {}
         self.used = time.monotonic()
@@ -132,8 +133,14 @@ class Runner:
     def _agent(self, seat: _Seat, record: Record) -> Agent:
         if seat.agent and (seat.agent.id, seat.agent.workspace) != (record.id, record.workspace):
             seat.vacate()  # as after /fork, or a move to another folder
+        model = None
+        if not record.options.get("model"):  # until its first run, a conversation follows the default
+            self._runtime.reload()
+            defaults = (model := self._default_model(), self._runtime.settings.model)
+            if defaults != seat.defaults:
+                seat.vacate()
+            seat.defaults = defaults
         if not seat.agent:
-            model = None if record.options.get("model") else self._default_model()
             seat.agent = Agent(self._runtime, name=record.id, resume=True, model=model, attended=True, hooks=[seat])
         return seat.agent
 

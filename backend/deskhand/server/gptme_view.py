@@ -88,6 +88,7 @@ def log_of(desk: Desk, record: Record, limit: int | None = None, before: int | N
 
 
 def config_of(desk: Desk, record: Record) -> Config:
+    desk.runtime.reload()
     settings, options = desk.runtime.settings, record.options
     profile = options.get("profile") or settings.profile
     tools = load("deskhand.runtime.toolset:under")(profile, options.get("tools") or (), desk.runtime)

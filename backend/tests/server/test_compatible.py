@@ -293,3 +293,14 @@ def test_a_run_that_reaches_a_limit_says_so(serve, model, configure):
     model.script(call("read", path="."))
     server("POST ~/step", session)
     assert events.until("error")["error"] == "The run stopped at its limit, max_steps."
+
+
+def test_a_conversation_that_has_not_run_follows_the_default_model(server, model):
+    session, events = server.create("c", "go"), server.events()
+    assert server("POST ~/messages", {"text": "/model"})["notices"] == ["The model is local/scripted."]
+    server("POST /user/default-model", {"model": "local/other"})
+    assert server("GET ~/config")["chat"]["model"] == "local/other"
+    model.script(say("Ok."))
+    server("POST ~/step", session)
+    events.until("step_complete")
+    assert model.requests[0].body["model"] == "other"
