@@ -15,6 +15,7 @@ from deskhand.server.sessions import Session
 from deskhand.store.conversations import Record
 from deskhand.store.feed import HAPPENING, Changed, Gap, Happening, RunFailed
 from deskhand.store.gptme_format import flatten
+from deskhand.store.runs import Request
 
 _PING_SECONDS = 15
 
@@ -31,8 +32,9 @@ def stream(desk: Desk, record: Record, session: Session, holder: str, after: int
     def told() -> Iterator[Json]:
         yield {"type": "connected", **hello, "pending_tools": waiting}
         if after is None and not waiting:
-            for item in in_progress:
-                yield from translator.translate(HAPPENING.validate_json(item.json))
+            for happening in (HAPPENING.validate_json(item.json) for item in in_progress):
+                if not isinstance(happening, Request) or happening == run.request:  # the others are answered
+                    yield from translator.translate(happening)
         with suppress(NotFound):
             yield from translator.follow(seq if after is None else after, holder)
 

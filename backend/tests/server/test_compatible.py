@@ -304,3 +304,12 @@ def test_a_conversation_that_has_not_run_follows_the_default_model(server, model
     server("POST ~/step", session)
     events.until("step_complete")
     assert model.requests[0].body["model"] == "other"
+
+
+def test_a_late_client_is_not_asked_about_a_call_that_is_running(server, model):
+    session, events = server.create("c", "go"), server.events()
+    model.script(call("ipython", code="import time; print('up', flush=True); time.sleep(60)"))
+    server("POST ~/step", session)
+    server("POST ~/tool/confirm", {"tool_id": events.until("tool_pending")["tool_id"], "action": "confirm"})
+    events.until("tool_output")
+    assert server.events().until("tool_pending")["auto_confirm"] is True
