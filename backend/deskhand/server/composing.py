@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from deskhand.core.errors import InputError
 from deskhand.core.messages import Message, Text
 from deskhand.core.model import ModelInfo
 from deskhand.providers import catalogue
@@ -15,7 +16,7 @@ from deskhand.server.desk import Desk
 from deskhand.server.paths import find_file
 from deskhand.store.chat import Chat
 from deskhand.store.conversations import Record
-from deskhand.store.gptme_format import FlatMessage, structure
+from deskhand.store.gptme_format import FlatMessage, flat_text, structure
 from deskhand.system.blobs import MAX_IMAGE_FILE, is_image
 from deskhand.tools.outputs import Outputs
 from deskhand.tools.workspace import Workspace
@@ -41,10 +42,13 @@ def _attachment(path: Path, name: str) -> Attachment:
 
 def reworded(desk: Desk, record: Record, old: Message, text: str | None, files: Sequence[str] | None) -> Message:
     """What is None stays as it was."""
-    new = user_message(desk, record, old.text if text is None else text, files or ())
+    shown_files = flat_text(old).removeprefix(old.text)  # a client sends back what it was shown
+    new = user_message(desk, record, old.text if text is None else text.removesuffix(shown_files), files or ())
+    kept = [part for part in old.parts if files is None and not isinstance(part, Text) and part not in new.parts]
+    if not (new.text.strip() or files or kept):
+        raise InputError("The message is empty.")
     if files is not None:
         return replace(new, imported={"files": list(files)})
-    kept = (part for part in old.parts if not isinstance(part, Text) and part not in new.parts)
     return replace(new, parts=(*new.parts, *kept), imported=old.imported)
 
 

@@ -313,3 +313,15 @@ def test_a_late_client_is_not_asked_about_a_call_that_is_running(server, model):
     server("POST ~/tool/confirm", {"tool_id": events.until("tool_pending")["tool_id"], "action": "confirm"})
     events.until("tool_output")
     assert server.events().until("tool_pending")["auto_confirm"] is True
+
+
+def test_an_edit_neither_doubles_a_file_nor_blanks_a_message(server, model):
+    plant(server.workspace, {"a.txt": "hi"})
+    model.script(say("Ok."))
+    server.create("c", "first", "reply")
+    socket = server.socket()
+    server("POST ~/messages", {"text": "look", "files": ["a.txt"]})
+    socket.until("run_ended")
+    edited = server.texts()[2].replace("look", "see")
+    assert server("PATCH ~/messages/2", {"content": edited})["log"][2]["content"] == edited
+    assert "empty" in server("PATCH ~/messages/0", {"content": " "}, 400)
