@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from pathlib import Path
 
 from deskhand.core.errors import InputError
@@ -55,6 +55,8 @@ def reworded(desk: Desk, record: Record, old: Message, text: str | None, files: 
 def from_flat(desk: Desk, record: Record, flats: Sequence[FlatMessage]) -> list[Message]:
     """Unlike those in gptme's own logs, a client's system messages are meant for the model."""
     form = record.options.get("tool_format") or desk.runtime.settings.tool_format
+    if any(flat.timestamp and not MINYEAR < flat.timestamp.year < MAXYEAR for flat in flats):
+        raise InputError("A timestamp is out of range.")  # it could not be moved to another zone
     structured = structure(flats, form, [tool.spec for tool in BUILT_IN] if form != "tool" else (), datetime.now(UTC))
     messages = []
     for flat, message in zip(flats, structured, strict=True):

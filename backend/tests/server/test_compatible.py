@@ -325,3 +325,8 @@ def test_an_edit_neither_doubles_a_file_nor_blanks_a_message(server, model):
     edited = server.texts()[2].replace("look", "see")
     assert server("PATCH ~/messages/2", {"content": edited})["log"][2]["content"] == edited
     assert "empty" in server("PATCH ~/messages/0", {"content": " "}, 400)
+
+
+def test_a_timestamp_at_the_calendars_edge_is_bad_input(server):
+    server.create()
+    assert "timestamp" in server("POST ~", {"role": "user", "content": "x", "timestamp": "0001-01-01T00:00:00"}, 400)
