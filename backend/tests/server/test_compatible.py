@@ -77,6 +77,8 @@ def test_history_can_be_changed_instead_of_confirming(server, model, line):
     model.script(call("save", path="a", content=""), call("save", path="b", content=""))
     server("POST ~/step", session)
     events.until("tool_pending")
+    server("DELETE ~/messages/99", None, 404)
+    assert server("GET ~/messages")["run"]["state"] == "waiting"
     server(line, session)
     if "rerun" not in line:
         assert server.texts() == ["go"]

@@ -1,10 +1,10 @@
 """Changing a conversation's messages by hand, in gptme's form."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
-from deskhand.core.errors import InputError
+from deskhand.core.errors import InputError, NotFound
 from deskhand.core.messages import Message, said
 from deskhand.server.desk import Desk
 from deskhand.server.gptme_view import Log, log_of, set_approval_aside
@@ -48,6 +48,13 @@ def _editing(desk: Desk, record: Record) -> Iterator[Editor]:
         yield Editor(desk.conversations, desk.conversations.by_key(record.key))
 
 
+def _editing_at(desk: Desk, record: Record, index: int) -> AbstractContextManager[Editor]:
+    if index >= record.length:
+        raise NotFound(f"There is no message {index}: the conversation has {record.length}.")
+    set_approval_aside(desk, record)
+    return _editing(desk, record)
+
+
 @api.post(CONVERSATION)
 def add_message(desk: Desk, record: Record, body: Addition) -> Added:
     """Add a message without starting a run. During a run it steers that. A user's slash command is carried out."""
@@ -85,8 +92,7 @@ def edit_message(desk: Desk, record: Record, index: Number, query: EditQuery, bo
 
     if body.content is None and body.files is None and not query.truncate:
         raise InputError("Give content or files, or truncate.")
-    set_approval_aside(desk, record)
-    with _editing(desk, record) as editor:
+    with _editing_at(desk, record, index) as editor:
         editor.rewrite(index, edited)
     return log_of(desk, record)
 
@@ -94,8 +100,7 @@ def edit_message(desk: Desk, record: Record, index: Number, query: EditQuery, bo
 @api.delete(f"{CONVERSATION}/messages/<index>")
 def delete_message(desk: Desk, record: Record, index: Number) -> Log:
     """Remove a message, and a reply's results with it. The old history stays as a branch."""
-    set_approval_aside(desk, record)
-    with _editing(desk, record) as editor:
+    with _editing_at(desk, record, index) as editor:
         editor.remove(index)
     return log_of(desk, record)
 
