@@ -25,6 +25,7 @@ from deskhand.runtime.titles import Titler, first_words
 from deskhand.runtime.warden import Warden
 from deskhand.runtime.workbench import Workbench
 from deskhand.store.chat import Chat
+from deskhand.store.conversations import copy_attachments
 from deskhand.store.editing import Editor
 from deskhand.store.lease import lease
 from deskhand.store.ledger import Totals
@@ -117,6 +118,10 @@ class Agent:
             raise InputError("There is nothing to do. Give a prompt.")
         return self._exclusively(lambda cancel: self._turn(message, cancel))
 
+    def deliver(self, message: Message) -> Iterator[Event]:
+        """Run with a message that is stored by the time of RunStarted, and not at all if the run cannot start."""
+        return self._exclusively(lambda cancel: self._turn(None, cancel), message)
+
     def ask(self, prompt: str, files: Files = ()) -> str:
         """Run, and return the final answer. Raises DeskhandError if the run ends without one."""
         if self.attended:
@@ -175,6 +180,7 @@ class Agent:
         """Go on in a copy of this conversation."""
         conversations = self.runtime.conversations
         fork = conversations.fork(conversations.get(self.id), name)
+        copy_attachments(self.runtime.home.attachments, self.chat.record, fork)
         self._drop_if_unused()
         self.chat = Chat(conversations, fork)
 
@@ -224,13 +230,15 @@ class Agent:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _exclusively(self, work: Work) -> Iterator[Event]:
+    def _exclusively(self, work: Work, mail: Message | None = None) -> Iterator[Event]:
         cancel = self._cancel = Cancel()  # made now, so that an interrupt before the first event is not lost
 
         def events() -> Iterator[Event]:
             with self.runtime.switchboard.holding(self.chat.record, cancel) as line:
                 self.chat.refresh()
                 self._catch_up()
+                if mail:
+                    self.chat.inbox.post(mail)
                 steps = line.carry(work(cancel), lambda: self._turn(None, cancel))
                 try:
                     yield RunStarted()

@@ -31,6 +31,7 @@ class _Seat(Hooks):
     def __init__(self) -> None:
         self.agent: Agent | None = None
         self.taken = threading.Lock()
+        self.defaults: tuple[str | None, ...] = ()  # the models that its agent was opened with
         self.unasked: float | None = None
         self.sampling: Mapping[str, Any] = {}
         self.used = time.monotonic()
@@ -79,11 +80,6 @@ class Runner:
                 notices += [event.text] if isinstance(event, Notice) else []
             return notices
 
-    def check(self, record: Record) -> None:
-        """Raise what would keep a run from starting, such as that there is no model."""
-        with suppress(Busy), ExitStack() as stack:
-            self._agent(self._take(record, stack), record)
-
     def prepare(self, record: Record) -> None:
         """Get ready for a run, in the background. The run reports whatever goes wrong here."""
 
@@ -125,10 +121,11 @@ class Runner:
     def _take(self, record: Record, stack: ExitStack) -> _Seat:
         with self._lock:
             seat = self._seats.setdefault(record.key, _Seat())
-        is_running = self._runtime.switchboard.state(record).state in ("running", "waiting")
-        # A run that has just ended, or an agent that is being opened, is worth a short wait.
-        if self._is_closing or not seat.taken.acquire(timeout=0 if is_running else 10):
-            raise Busy("The server is stopping." if self._is_closing else f"{record.id} is already running.")
+        # A run that has just ended, or an agent that is being opened, is worth a short wait. A new run is not.
+        deadline = time.monotonic() + 10
+        while self._is_closing or not seat.taken.acquire(timeout=0.01):
+            if self._is_closing or self._runtime.switchboard.is_running(record) or time.monotonic() > deadline:
+                raise Busy("The server is stopping." if self._is_closing else f"{record.id} is already running.")
         stack.callback(seat.taken.release)
         stack.callback(lambda: setattr(seat, "used", time.monotonic()))
         return seat
@@ -136,8 +133,14 @@ class Runner:
     def _agent(self, seat: _Seat, record: Record) -> Agent:
         if seat.agent and (seat.agent.id, seat.agent.workspace) != (record.id, record.workspace):
             seat.vacate()  # as after /fork, or a move to another folder
+        model = None
+        if not record.options.get("model"):  # until its first run, a conversation follows the default
+            self._runtime.reload()
+            defaults = (model := self._default_model(), self._runtime.settings.model)
+            if defaults != seat.defaults:
+                seat.vacate()
+            seat.defaults = defaults
         if not seat.agent:
-            model = None if record.options.get("model") else self._default_model()
             seat.agent = Agent(self._runtime, name=record.id, resume=True, model=model, attended=True, hooks=[seat])
         return seat.agent
 

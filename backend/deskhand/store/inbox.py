@@ -22,14 +22,17 @@ class Inbox:
     conversations: Conversations
     record: Record
 
-    def post(self, message: Message, *, queued: bool = False) -> bool:
-        """Tell whether a run is under way. If so, it will see the message before it ends with an answer."""
+    def post(self, message: Message) -> None:
+        """With no run, it waits for the next."""
+        with self.conversations.database.write() as connection:
+            self._insert(connection, message, queued=False)
+
+    def offer(self, message: Message, *, queued: bool = False) -> bool:
+        """Post it only if a run is under way, which will then see it before it ends with an answer."""
         with self.conversations.database.write() as connection:
             query = "SELECT 1 FROM runs WHERE conversation = ? AND state != 'failed'"
-            is_running = bool(connection.execute(query, (self.record.key,)).fetchall())
-            values = (self.record.key, tree.encode(message), queued and is_running)
-            connection.execute("INSERT INTO inbox (conversation, body, queued) VALUES (?, ?, ?)", values)
-            self._changed(connection)
+            if is_running := bool(connection.execute(query, (self.record.key,)).fetchall()):
+                self._insert(connection, message, queued=queued)
         return is_running
 
     def waiting(self, connection: sqlite3.Connection) -> list[Waiting]:
@@ -41,16 +44,17 @@ class Inbox:
             return self.waiting(connection)
 
     def take(self, connection: sqlite3.Connection) -> list[Message]:
-        due = [each.message for each in self.waiting(connection) if not each.queued]
-        connection.execute("DELETE FROM inbox WHERE conversation = ? AND NOT queued", (self.record.key,))
-        self._changed(connection)
+        if due := [each.message for each in self.waiting(connection) if not each.queued]:
+            connection.execute("DELETE FROM inbox WHERE conversation = ? AND NOT queued", (self.record.key,))
+            self._changed(connection)
         return due
 
-    def advance(self, connection: sqlite3.Connection) -> bool:
-        """Make the queue's first message due, unless one is. Tell whether there is anything to go on with."""
-        if waiting := sorted(self.waiting(connection), key=lambda each: each.queued):
+    def advance(self, connection: sqlite3.Connection, after: int) -> bool:
+        """Tell whether any message came after that id. If so, make the queue's first due, unless one is."""
+        waiting = sorted(self.waiting(connection), key=lambda each: each.queued)
+        if has_mail := any(each.id > after for each in waiting):
             connection.execute("UPDATE inbox SET queued = 0 WHERE key = ?", (waiting[0].id,))
-        return bool(waiting)
+        return has_mail
 
     def change(self, key: int, new: Waiting | None) -> None:
         """Replace a waiting message or, with None, withdraw it."""
@@ -64,6 +68,11 @@ class Inbox:
             else:
                 connection.execute("DELETE FROM inbox WHERE key = ?", (key,))
             self._changed(connection)
+
+    def _insert(self, connection: sqlite3.Connection, message: Message, *, queued: bool) -> None:
+        values = (self.record.key, tree.encode(message), queued)
+        connection.execute("INSERT INTO inbox (conversation, body, queued) VALUES (?, ?, ?)", values)
+        self._changed(connection)
 
     def _changed(self, connection: sqlite3.Connection) -> None:
         self.conversations.feed.write(connection, self.record.id, Changed("queue"))

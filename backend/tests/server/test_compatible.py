@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.model import call, say
+from tests.support.model import call, say, together
 from tests.support.session import plant
 from tests.support.things import hunk, picture, posix_only
 
@@ -60,15 +60,30 @@ def test_auto_confirm_counts_calls_and_never_lifts_the_workspaces_edge(server, m
     assert (asked, os.listdir(server.workspace)) == ([False, True, True], ["1"])
 
 
-def test_writing_instead_of_confirming_skips_the_call(server, model):
+def test_writing_instead_of_confirming_skips_the_calls(server, model):
     session, events = server.create("c", "go"), server.events()
-    model.script(call("save", path="a", content=""), say("As you wish."))
+    model.script(together(*(call("save", path=name, content="") for name in "ab")), say("As you wish."))
     server("POST ~/step", session)
     events.until("tool_pending")
     server("POST ~", {"role": "user", "content": "never mind"})
     server("POST ~/step", session)
     events.until("generation_complete")
-    assert server.texts()[-3:] == ["The user refused this call.", "never mind", "As you wish."]
+    assert (server.texts()[4:], os.listdir(server.workspace)) == (["never mind", "As you wish."], [])
+
+
+@pytest.mark.parametrize("line", ["PATCH ~/messages/0?truncate=1", "DELETE ~/messages/1", "POST ~/rerun"])
+def test_history_can_be_changed_instead_of_confirming(server, model, line):
+    session, events = server.create("c", "go"), server.events()
+    model.script(call("save", path="a", content=""), call("save", path="b", content=""))
+    server("POST ~/step", session)
+    events.until("tool_pending")
+    server("DELETE ~/messages/99", None, 404)
+    assert server("GET ~/messages")["run"]["state"] == "waiting"
+    server(line, session)
+    if "rerun" not in line:
+        assert server.texts() == ["go"]
+        server("POST ~/step", session)
+    assert events.until("tool_pending")["tooluse"]["args"] == ["a" if "rerun" in line else "b"]
 
 
 def test_a_steps_options_reach_the_model(server, model):
@@ -233,3 +248,87 @@ def test_folders_are_paged_and_previews_know_each_kind(server):
     assert server("GET ~/workspace/big.log/preview")["truncated"] is True
     assert server("GET ~/workspace/A.bin/preview")["metadata"]["size"] == 3
     assert server("GET ~/workspace/z/x.png/preview").content == picture()
+
+
+def test_a_message_that_a_stopped_run_never_read_keeps_its_place(server, model):
+    session, events = server.create("c", "go"), server.events()
+    model.script(say("Half of it", after=3, stall=True))
+    server("POST ~/step", session)
+    events.until("generation_progress")
+    server("POST ~", {"role": "user", "content": "first"})
+    server("POST ~/step", session)
+    server("POST ~/interrupt", session)
+    server("POST ~", {"role": "user", "content": "second"})
+    assert server.texts()[2:] == ["first", "second"]
+
+
+def test_a_run_can_be_renamed_by_sending_the_whole_config_back(server, model):
+    model.script(say("Half of it", after=3, stall=True))
+    server("POST ~/step", server.create("c", "go"))
+    chat = server("GET ~/config")["chat"] | {"name": "Taxes"}
+    assert server("PATCH ~/config", {"chat": chat})["config"]["chat"] == chat
+    server("PATCH ~/config", {"chat": chat | {"tools": ["read"]}}, 409)
+
+
+def test_a_fork_keeps_the_attachments(server):
+    server.create()
+    (sent,) = server("POST ~/workspace/upload", files=[("file", ("a.txt", b"kept"))])["files"]
+    server("POST ~", {"role": "user", "content": "look", "files": [sent["path"]]})
+    server("POST ~/messages", {"text": "/fork d"})
+    forks = ["d", server("POST ~/fork")["conversation_id"]]
+    server("DELETE ~")
+    assert [server(f"GET /conversations/{fork}/files/{sent['path']}").text for fork in forks] == ["kept", "kept"]
+
+
+def test_an_upload_too_large_for_a_message_goes_by_its_path(server, home):
+    server.create()
+    (sent,) = server("POST ~/workspace/upload", files=[("file", ("big.csv", b"1,2\n" * 3_000_000))])["files"]
+    server("POST ~", {"role": "user", "content": "sum it", "files": [sent["path"]]})
+    (path,) = home.glob("attachments/*/big.csv")
+    assert server("GET ~/messages")["messages"][0]["parts"][1]["text"] == f"(A file of 12,000,000 bytes, at {path}.)"
+
+
+def test_a_run_that_reaches_a_limit_says_so(serve, model, configure):
+    configure("max_steps = 1")
+    server = serve()
+    session, events = server.create("c", "go"), server.events()
+    model.script(call("read", path="."))
+    server("POST ~/step", session)
+    assert events.until("error")["error"] == "The run stopped at its limit, max_steps."
+
+
+def test_a_conversation_that_has_not_run_follows_the_default_model(server, model):
+    session, events = server.create("c", "go"), server.events()
+    assert server("POST ~/messages", {"text": "/model"})["notices"] == ["The model is local/scripted."]
+    server("POST /user/default-model", {"model": "local/other"})
+    assert server("GET ~/config")["chat"]["model"] == "local/other"
+    model.script(say("Ok."))
+    server("POST ~/step", session)
+    events.until("step_complete")
+    assert model.requests[0].body["model"] == "other"
+
+
+def test_a_late_client_is_not_asked_about_a_call_that_is_running(server, model):
+    session, events = server.create("c", "go"), server.events()
+    model.script(call("ipython", code="import time; print('up', flush=True); time.sleep(60)"))
+    server("POST ~/step", session)
+    server("POST ~/tool/confirm", {"tool_id": events.until("tool_pending")["tool_id"], "action": "confirm"})
+    events.until("tool_output")
+    assert server.events().until("tool_pending")["auto_confirm"] is True
+
+
+def test_an_edit_neither_doubles_a_file_nor_blanks_a_message(server, model):
+    plant(server.workspace, {"a.txt": "hi"})
+    model.script(say("Ok."))
+    server.create("c", "first", "reply")
+    socket = server.socket()
+    server("POST ~/messages", {"text": "look", "files": ["a.txt"]})
+    socket.until("run_ended")
+    edited = server.texts()[2].replace("look", "see")
+    assert server("PATCH ~/messages/2", {"content": edited})["log"][2]["content"] == edited
+    assert "empty" in server("PATCH ~/messages/0", {"content": " "}, 400)
+
+
+def test_a_timestamp_at_the_calendars_edge_is_bad_input(server):
+    server.create()
+    assert "timestamp" in server("POST ~", {"role": "user", "content": "x", "timestamp": "0001-01-01T00:00:00"}, 400)

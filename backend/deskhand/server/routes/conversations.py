@@ -9,7 +9,7 @@ from deskhand.server.desk import Desk
 from deskhand.server.gptme_view import Config, Log, config_of, log_of
 from deskhand.server.routing import CONVERSATION, Api, BranchName, ConversationId, Count, Done, Number, Shape
 from deskhand.server.summaries import Summary, summarise
-from deskhand.store.conversations import Record, Sieve
+from deskhand.store.conversations import Record, Sieve, copy_attachments
 from deskhand.store.editing import Editor
 from deskhand.store.gptme_format import FlatMessage
 from deskhand.store.lease import lease
@@ -133,7 +133,7 @@ def read_conversation(desk: Desk, record: Record, query: LogQuery) -> Log:
 @api.delete(CONVERSATION)
 def delete_conversation(desk: Desk, record: Record) -> Done:
     """Delete a conversation and its attachments for good, stopping its run. Its workspace stays."""
-    desk.runtime.delete(record, patience=10 if desk.switchboard.stop(record) else 0.5)
+    desk.runtime.delete(record, patience=2 if desk.switchboard.stop(record) else 0.5)
     return Done()
 
 
@@ -144,6 +144,7 @@ def fork(desk: Desk, record: Record, query: ForkQuery) -> Opened:
     if length and length > len(desk.conversations.messages(record, query.branch)):
         raise InputError(f"There is no message {query.after_message}.")
     copy = desk.conversations.fork(record, None, length, query.branch)
+    copy_attachments(desk.runtime.home.attachments, record, copy)
     return Opened(conversation_id=copy.id, session_id=desk.sessions.open(copy).id)
 
 
@@ -158,7 +159,10 @@ def change_config(desk: Desk, record: Record, body: ConfigChoices) -> Configured
     """Change them. During a run, only the title can be changed."""
     options = chosen_options(desk, chat := body.chat, record.options)
     workspace = chosen_workspace(desk, chat.workspace, record.id) if chat.workspace else record.workspace
-    if (workspace, options) != (record.workspace, record.options):
+    # gptme's clients rename by sending the whole config back, with its defaults spelled out.
+    shown, given = config_of(desk, record).chat.model_dump(), chat.model_dump(exclude={"name"}, exclude_none=True)
+    is_echo = given.items() <= shown.items() and desk.switchboard.is_running(record)
+    if not is_echo and (workspace, options) != (record.workspace, record.options):
         with lease(desk.runtime.home.leases, record):
             desk.conversations.configure(record, workspace, options)
     if chat.name and chat.name != record.title:

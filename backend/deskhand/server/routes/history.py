@@ -1,13 +1,13 @@
 """Changing a conversation's messages by hand, in gptme's form."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
-from deskhand.core.errors import InputError
+from deskhand.core.errors import InputError, NotFound
 from deskhand.core.messages import Message, said
 from deskhand.server.desk import Desk
-from deskhand.server.gptme_view import Log, log_of
+from deskhand.server.gptme_view import Log, log_of, set_approval_aside
 from deskhand.server.routing import CONVERSATION, Api, BranchName, Done, Name, Number, Shape
 from deskhand.store.conversations import Record
 from deskhand.store.editing import Editor
@@ -48,6 +48,13 @@ def _editing(desk: Desk, record: Record) -> Iterator[Editor]:
         yield Editor(desk.conversations, desk.conversations.by_key(record.key))
 
 
+def _editing_at(desk: Desk, record: Record, index: int) -> AbstractContextManager[Editor]:
+    if index >= record.length:
+        raise NotFound(f"There is no message {index}: the conversation has {record.length}.")
+    set_approval_aside(desk, record)
+    return _editing(desk, record)
+
+
 @api.post(CONVERSATION)
 def add_message(desk: Desk, record: Record, body: Addition) -> Added:
     """Add a message without starting a run. During a run it steers that. A user's slash command is carried out."""
@@ -63,8 +70,9 @@ def add_message(desk: Desk, record: Record, body: Addition) -> Added:
         return Added(command=True, responses=len(notices))
     given = body.model_dump(exclude={"branch"}, exclude_unset=True)
     (message,) = load("deskhand.server.composing:from_flat")(desk, record, [FlatMessage.model_validate(given)])
-    if body.role != "assistant" and body.branch in (None, record.branch) and desk.switchboard.is_running(record):
-        return Added(steering=Inbox(desk.conversations, record).post(message))
+    can_steer = body.role != "assistant" and body.branch in (None, record.branch)
+    if can_steer and desk.switchboard.is_running(record) and Inbox(desk.conversations, record).offer(message):
+        return Added(steering=True)
     with _editing(desk, record) as editor:
         editor.append([message], body.branch)
     return Added()
@@ -84,7 +92,7 @@ def edit_message(desk: Desk, record: Record, index: Number, query: EditQuery, bo
 
     if body.content is None and body.files is None and not query.truncate:
         raise InputError("Give content or files, or truncate.")
-    with _editing(desk, record) as editor:
+    with _editing_at(desk, record, index) as editor:
         editor.rewrite(index, edited)
     return log_of(desk, record)
 
@@ -92,7 +100,7 @@ def edit_message(desk: Desk, record: Record, index: Number, query: EditQuery, bo
 @api.delete(f"{CONVERSATION}/messages/<index>")
 def delete_message(desk: Desk, record: Record, index: Number) -> Log:
     """Remove a message, and a reply's results with it. The old history stays as a branch."""
-    with _editing(desk, record) as editor:
+    with _editing_at(desk, record, index) as editor:
         editor.remove(index)
     return log_of(desk, record)
 
