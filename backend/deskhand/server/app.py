@@ -32,6 +32,7 @@ from deskhand.server.routes import (
     permissions,
     steps,
     usage,
+    user,
 )
 from deskhand.server.routing import SOCKET_PATH, Route
 from deskhand.store.database import StoreError
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 _GROUPS = (
     discovery,
     models,
+    user,
     conversations,
     history,
     steps,

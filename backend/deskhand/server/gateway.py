@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from cheroot import server, wsgi
 
@@ -48,6 +49,7 @@ class _Connection(server.HTTPConnection):
 class _Gateway(wsgi.Gateway_10):
     def respond(self) -> None:
         request: Any = self.req
+        self.env["PATH_INFO"] = unquote(self.env["REQUEST_URI"].partition("?")[0], "latin-1")  # cheroot leaves %2F
         if self.env.get("HTTP_UPGRADE", "").lower() == "websocket":
             self._upgrade(request)
             return

@@ -247,7 +247,8 @@ def test_folders_are_paged_and_previews_know_each_kind(server):
     assert server("GET ~/workspace/b.txt/preview") == {"type": "text", "content": "é", "truncated": False}
     assert server("GET ~/workspace/big.log/preview")["truncated"] is True
     assert server("GET ~/workspace/A.bin/preview")["metadata"]["size"] == 3
-    assert server("GET ~/workspace/z/x.png/preview").content == picture()
+    for name in ("z/x.png", "z%2Fx.png"):
+        assert server(f"GET ~/workspace/{name}/preview").content == picture()
 
 
 def test_a_message_that_a_stopped_run_never_read_keeps_its_place(server, model):
