@@ -107,7 +107,7 @@ class Restorer:
 
     def _write(self, path: Path, now: State | None, wanted: State) -> None:
         with disk.staged(path, self._copies.read(wanted.content), 0o600) as put_in_place:
-            if disk.WINDOWS and now and now.kind == "file":
+            if disk.WINDOWS and path.is_file():  # it will not replace a read-only one
                 path.chmod(stat.S_IWRITE)
             put_in_place()
         # A file that was gone gets its date back. A rewritten one must look new, or build tools would not notice.
