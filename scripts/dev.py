@@ -82,7 +82,7 @@ def test(args: list[str]) -> int:
     broken = sum(case.find("failure") is not None or case.find("error") is not None for case in cases)
     skipped = sum(case.find("skipped") is not None for case in cases)
     failed += broken or status != 0
-    print(f"{len(cases) - broken - skipped} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
+    print(f"{len(cases) - broken - skipped} passed, {failed} failed")
     return int(failed > 0)
 
 
