@@ -22,7 +22,7 @@ def test_the_main_job_reads_edits_and_runs_until_the_test_passes(deskhand, model
     fix = call("patch", path="sums.py", patch=hunk("    return a - b", "    return a + b"))
     model.script(check, call("read", path="sums.py"), fix, check, say("Fixed the sign."))
 
-    done = deskhand("-n", "-w", workspace, "fix the failing test", cwd=tmp_path)
+    done = deskhand("-n", *["-y"] * WINDOWS, "-w", workspace, "fix the failing test", cwd=tmp_path)
 
     failure, source, patched, success = model.requests[-1].tool_results
     assert "AssertionError" in failure
@@ -202,7 +202,7 @@ def test_a_closed_stdout_ends_the_run_quietly(start, model):
 def test_after_a_kill_during_a_call_no_process_stays_and_the_conversation_resumes(start, deskhand, model, tmp_path):
     sleeper = f"{'& ' * WINDOWS}'{sys.executable}' -c 'import time; time.sleep(500)' {tmp_path.name}-sleeper"
     model.script(call("shell", command=sleeper, background=True), call("shell", command=sleeper))
-    process = start("-n", "--name", "crash", "wait")
+    process = start("-n", *["-y"] * WINDOWS, "--name", "crash", "wait")
     wait_until(lambda: len(processes_with(f"{tmp_path.name}-sleeper")) >= 2)
     process.kill()
     process.wait()
