@@ -91,7 +91,7 @@ def changes(files: Sequence[str], diff: bool, limit: int, as_json: bool, **place
         if files or diff:
             click.echo(printable(history.diff(*files)) or "No changes.")
             return
-        turns = [turn for turn in history.turns() if turn.kind == "turn"][-limit:]
+        turns = history.turns()[-limit:]
         if as_json:
             print_json([_fields(turn) for turn in turns])
         else:

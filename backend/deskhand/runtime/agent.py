@@ -190,8 +190,9 @@ class Agent:
         self.chat.refresh()
 
     def switch_model(self, name: str) -> None:
-        self._models.caller(self.runtime.providers.choose(name))  # a missing key shows now, not at the next message
-        self._catch_up({"model": name})
+        chosen = self.runtime.providers.choose(name)
+        self._models.caller(chosen)  # a missing key shows now, not at the next message
+        self._catch_up({"model": chosen})
 
     def switch_profile(self, name: str) -> None:
         self._catch_up({"profile": name})

@@ -17,6 +17,11 @@ MAX_TEXT_BYTES = 10_000_000
 _PUNCTUATION = ".,;:!?)"
 
 
+def size_limit(start: bytes) -> int:
+    """The most that a message takes of a file with these first bytes."""
+    return MAX_IMAGE_FILE if is_image(start) else MAX_TEXT_BYTES
+
+
 @dataclass(frozen=True)
 class Attachment:
     name: str
@@ -29,7 +34,7 @@ class Attachment:
             raise InputError(f"{name} cannot be attached: it is not a file.")
         try:
             with path.open("rb") as file:
-                limit = MAX_IMAGE_FILE if is_image(file.peek(16)) else MAX_TEXT_BYTES
+                limit = size_limit(file.peek(16))
                 if path.stat().st_size > limit:
                     raise InputError(f"{name} is over the {limit // 10**6} MB limit. Name it in the prompt instead.")
                 return cls(name, file.read(), path.resolve())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from deskhand.core.cancel import Cancel
 from deskhand.core.errors import InputError
@@ -20,22 +21,18 @@ from deskhand.undo.report import describe_outcome, diff
 from deskhand.undo.undoing import Outcome, choose, net_changes, take_back
 
 
-class NothingToUndo(InputError):
-    pass
-
-
 @dataclass(frozen=True)
 class Changes:
     runtime: Runtime
     workspace: Path
     conversation: int | None = None
 
-    def turns(self) -> list[Turn]:
-        """Oldest first, with undos and redos among them."""
+    def turns(self, kind: Literal["turn", "undo"] = "turn") -> list[Turn]:
+        """Those that changed something, oldest first."""
         with self._checkpoints() as checkpoints:
             checkpoints.recover()
         turns = self.runtime.journal.turns(self.conversation or self.workspace)
-        return [turn for turn in turns if turn.problem or net_changes([turn])[0]]
+        return [turn for turn in turns if turn.kind == kind and (turn.problem or net_changes([turn])[0])]
 
     def to_undo(
         self,
@@ -46,19 +43,18 @@ class Changes:
         again: bool = False,
     ) -> list[Turn]:
         """By default the last turn. `everything` is all of its conversation; `again` includes what was left alone."""
-        turns = [each for each in self.turns() if each.kind == "turn"]
+        turns = self.turns()
         if turn is not None and not (turns := [each for each in turns if each.key == turn]):
             raise InputError(f"No turn {turn} changed anything here. The list of changes gives the numbers.")
         chosen = choose(turns, self._paths(files), everything=everything, again=again or bool(files or turn))
         if not chosen:
             where = f" in {', '.join(map(str, files))}" if files else ""
-            raise NothingToUndo(f"There is nothing to undo{where}.{'' if turns else self._elsewhere()}")
+            raise InputError(f"There is nothing to undo{where}.{'' if turns else self._elsewhere()}")
         return [each for each in chosen if each.conversation == chosen[-1].conversation]
 
     def to_redo(self, *, again: bool = False) -> list[Turn]:
-        undos = [each for each in self.turns() if each.kind == "undo"]
-        if not (chosen := choose(undos, (), everything=False, again=again)):
-            raise NothingToUndo("There is nothing to redo.")
+        if not (chosen := choose(self.turns("undo"), (), everything=False, again=again)):
+            raise InputError("There is nothing to redo.")
         return chosen
 
     def take_back(self, turns: Sequence[Turn], force: Callable[[str], bool], cancel: Cancel | None = None) -> Outcome:
@@ -86,7 +82,7 @@ class Changes:
         return "\n".join(filter(None, self.diffs(*files).values()))
 
     def diffs(self, *files: str | Path) -> dict[Path, str]:
-        turns = [each for each in self.turns() if each.kind == "turn"]
+        turns = self.turns()
         changes, _ = net_changes(choose(turns, self._paths(files), everything=True, again=True))
         with self._checkpoints() as checkpoints:
             return {Path(path): diff(change, checkpoints.copies, self.workspace) for path, change in changes.items()}

@@ -26,7 +26,7 @@ def changes(agent: Agent, argument: str) -> str:
     """List what each turn changed, or show a file's changes."""
     if name := argument.removeprefix("@").strip('"'):
         return agent.changes.diff(name) or f"This conversation has not changed {name}."
-    turns = [turn for turn in agent.changes.turns() if turn.kind == "turn"][-_SHOWN_TURNS:]
+    turns = agent.changes.turns()[-_SHOWN_TURNS:]
     return "\n".join(describe_turn(turn, agent.workspace) for turn in turns) or "No files have been changed."
 
 

@@ -9,7 +9,7 @@ from deskhand.core.errors import InputError
 from deskhand.core.messages import Message, Text
 from deskhand.core.model import ModelInfo
 from deskhand.providers import catalogue
-from deskhand.runtime.attachments import MAX_TEXT_BYTES, Attachment, compose
+from deskhand.runtime.attachments import Attachment, compose, size_limit
 from deskhand.runtime.toolset import BUILT_IN
 from deskhand.runtime.workbench import vault_for
 from deskhand.server.desk import Desk
@@ -17,7 +17,6 @@ from deskhand.server.paths import find_file
 from deskhand.store.chat import Chat
 from deskhand.store.conversations import Record
 from deskhand.store.gptme_format import FlatMessage, flat_text, structure
-from deskhand.system.blobs import MAX_IMAGE_FILE, is_image
 from deskhand.tools.outputs import Outputs
 from deskhand.tools.workspace import Workspace
 
@@ -34,7 +33,7 @@ def user_message(desk: Desk, record: Record, text: str, files: Sequence[str]) ->
 def _attachment(path: Path, name: str) -> Attachment:
     """An upload may be far larger than a message can hold. Then the model is told where its tools will find it."""
     with path.open("rb") as file:
-        limit = MAX_IMAGE_FILE if is_image(file.read(16)) else MAX_TEXT_BYTES
+        limit = size_limit(file.read(16))
     if (size := path.stat().st_size) > limit:
         return Attachment(name, f"(A file of {size:,} bytes, at {path}.)".encode())
     return Attachment.read(path, name)

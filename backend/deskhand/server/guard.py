@@ -15,7 +15,7 @@ COOKIE = "deskhand_auth"
 SUBPROTOCOL = "deskhand"
 _OWN_APPS = re.compile(r"tauri://localhost|https?://tauri\.localhost|chrome-extension://[a-p]{32}")
 _HEADERS = {
-    # Nothing that is served here can run a script, or be framed, unless its route says otherwise.
+    # Nothing that is served here can run a script, unless its route says otherwise.
     "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",

@@ -78,9 +78,7 @@ def list_artifacts(desk: Desk, record: Record) -> Artifacts:
     calls = {call.id: (message, call) for message in messages for call in message.calls}
     # The record of changes is pruned in time, and an imported conversation has none, so edits' own words count too.
     makers = dict(_edited_by_name(messages, record.workspace))
-    entries = [
-        entry for turn in history.turns() if turn.kind == "turn" for entry in turn.entries if not entry.undone_by
-    ]
+    entries = [entry for turn in history.turns() for entry in turn.entries if not entry.undone_by]
     makers |= {Path(entry.change.path): calls.get(entry.call) for entry in entries if entry.change.after}
     attached = root_of(desk, record, "attachments")
     makers |= dict.fromkeys(attached.iterdir() if attached.is_dir() else ())

@@ -71,7 +71,7 @@ def _history(desk: Desk, record: Record) -> "Changes":
 def list_changes(desk: Desk, record: Record, query: TurnsQuery) -> list[TurnChanges]:
     """List what the last turns changed, oldest first."""
     listed = []
-    for turn in [turn for turn in _history(desk, record).turns() if turn.kind == "turn"][-query.limit :]:
+    for turn in _history(desk, record).turns()[-query.limit :]:
         in_force = {entry.change.path for entry in turn.entries if not entry.undone_by}
         changes = load("deskhand.undo.undoing:net_changes")([turn])[0].values()
         files = [_file(change, record, undone=change.path not in in_force) for change in changes]
