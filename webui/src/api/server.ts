@@ -60,8 +60,10 @@ export class Server {
     const chat = this.chatApi(id);
     const isQuiet = event.type === "changed" || event.type === "run_ended" || event.type === "run_failed";
     this.soon("list", () => this.api.refresh("/conversations"));
-    if (isQuiet) this.soon(`all of ${id}`, () => chat.refresh());
-    else if (event.type === "message_added") this.soon(`step of ${id}`, () => chat.refresh("/overview", "/changes"));
+    if (event.type === "message_added") this.soon(`step of ${id}`, () => chat.refresh("/overview", "/changes"));
+    if (!isQuiet) return;
+    this.soon(`all of ${id}`, () => chat.refresh());
+    this.soon("search", () => this.api.refresh("/search"));
   }
 
   /** A burst of events costs one reading. */

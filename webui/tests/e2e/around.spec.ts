@@ -11,6 +11,7 @@ import {
   openSettings,
   sidebar,
   test,
+  typeInto,
 } from "../support/fixtures";
 import { ROOT } from "../support/deskhand";
 import { GOOD_KEY, say } from "../support/model";
@@ -26,7 +27,7 @@ test("chats are pinned, renamed, archived, and deleted with undo", async ({ page
   await choose(page, menuOf(page, "Taxes"), "Pin");
   await expect(sidebar(page).getByRole("region", { name: "Pinned" })).toContainText("Taxes");
   await choose(page, menuOf(page, "Taxes"), "Rename");
-  await page.keyboard.type("<Levies>");
+  await typeInto(dialog(page).getByRole("textbox"), "<Levies>");
   await page.keyboard.press("Enter");
   await expect(page).toHaveTitle("<Levies> – Deskhand");
 
@@ -43,6 +44,16 @@ test("chats are pinned, renamed, archived, and deleted with undo", async ({ page
   await link(sidebar(page), "Archived").click();
   await choose(page, menuOf(page, "<Levies>"), "Move back");
   await expect(page.getByText("Chats that you archive will appear here.")).toBeVisible();
+});
+
+test("an open search follows what another window does", async ({ page, server }) => {
+  await server.seed("old", "Old", "about the lease", "Yes.");
+  await sidebar(page).getByLabel("Search").fill("lease");
+  await expect(link(sidebar(page), /about the lease/)).toBeVisible();
+  await server.seed("new", "New", "renew the lease", "Done.");
+  await expect(link(sidebar(page), /renew the lease/)).toBeVisible();
+  await server.api("PUT /conversations/old/archive", { archived: true });
+  await expect(link(sidebar(page), /about the lease/)).toBeHidden();
 });
 
 test("search, find and scrolling reach the middle of a long chat", async ({ page, server }) => {
@@ -66,7 +77,7 @@ test("search, find and scrolling reach the middle of a long chat", async ({ page
   await expect(page.getByText("Message 850.")).toBeInViewport();
 
   await page.keyboard.press("Control+f");
-  await page.keyboard.type("WALRUS");
+  await typeInto(page.getByRole("search").getByRole("textbox"), "WALRUS");
   await expect(page.getByRole("search")).toContainText("1 of 2");
   await page.keyboard.press("Enter");
   await expect(messages(page).getByText("The walrus is number 40.")).toBeInViewport();
@@ -138,7 +149,7 @@ test("settings are saved, checked and shown", async ({ page, server, model }) =>
   await expect(page.getByRole("alert")).toContainText(/Creativity: .* 2/);
   await page.getByRole("switch", { name: /Think before/ }).click();
   await button(page, "Add a key").click();
-  await page.keyboard.insertText(GOOD_KEY);
+  await typeInto(dialog(page).getByRole("textbox"), GOOD_KEY);
   await button(page, "Check with OpenRouter").click();
   await button(page, "Test").click();
   await expect(page.getByRole("listitem").filter({ hasText: "OpenRouter" })).toContainText("It works.");

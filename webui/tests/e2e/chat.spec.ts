@@ -12,6 +12,7 @@ import {
   sidebar,
   signIn,
   test,
+  typeInto,
 } from "../support/fixtures";
 import { call, gate, GOOD_KEY, refuse, say } from "../support/model";
 
@@ -160,13 +161,13 @@ test("a refused key and a busy model each get words and a button that mends it",
   await page.reload();
   await button(page, "Change key").click();
   model.script(refuse(429, "Slow down", { "Retry-After": "200" }), say("At last."));
-  await page.keyboard.insertText(model.key);
+  await typeInto(dialog(page).getByRole("textbox"), model.key);
   await expect(button(page, "Check with OpenRouter")).toBeVisible();
   await page.keyboard.press("Enter");
 
   await expect(page.getByText(/The model is busy. Trying again in \dm/)).toBeVisible();
   await button(page, "Switch model").click();
-  await page.keyboard.insertText("openrouter/other");
+  await typeInto(page.getByRole("combobox"), "openrouter/other");
   await page.getByRole("option", { name: "Use openrouter/other" }).click();
   await expect(replies(page)).toHaveText(["At last."]);
   expect(model.requests.at(-1).model).toBe("other");

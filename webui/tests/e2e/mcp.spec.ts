@@ -25,7 +25,7 @@ test("an MCP server is pasted, mended, used and removed without a terminal", asy
   server.plant({ "plan.json": "{}" });
   await button(page, "Try again").click();
   await button(page, "5 tools").click();
-  await expect(page.getByText("echo")).toBeVisible();
+  await expect(page.getByText("echo", { exact: true })).toBeVisible();
 
   model.script(call("mcp_notes_echo", { text: "milk" }), say("Noted."));
   await page.keyboard.press("ControlOrMeta+Shift+O");

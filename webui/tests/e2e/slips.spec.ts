@@ -16,10 +16,12 @@ import {
   sidebar,
   signIn,
   test,
+  typeInto,
 } from "../support/fixtures";
 import { call, gate, refuse, say, together } from "../support/model";
 
 const shell = (command) => call("shell", { command });
+const note = (page) => page.getByLabel("What should it do instead?");
 
 test("a double click approves one call, and a command cannot hide its end", async ({ page, serve, model }) => {
   const server = await signIn(page, await serve({ config: 'sandbox = "none"' }));
@@ -33,6 +35,7 @@ test("a double click approves one call, and a command cannot hide its end", asyn
   await page.setViewportSize({ width: 640, height: 360 });
   await expect(button(page, "Don't allow")).toBeInViewport({ ratio: 1 });
   await choose(page, button(page, "More"), "Refuse with a note");
+  await expect(note(page)).toBeFocused();
   await page.keyboard.press("Escape");
   await button(page, "Don't allow").click();
   await expect(messages(page)).toContainText("Done.");
@@ -65,9 +68,10 @@ test("a slow reply to one approval leaves the focus in the next", async ({ page,
   await button(page, "Allow once").click();
   await expect(approval(page)).toContainText("mkdir b");
   await choose(page, button(page, "More"), "Refuse with a note");
-  await page.keyboard.type("Not ");
+  await typeInto(note(page), "Not ");
+  const replied = page.waitForResponse("**/requests/*");
   slow.open();
-  await (await page.waitForResponse("**/requests/*")).finished();
+  await (await replied).finished();
   await page.keyboard.type("that one", { delay: 20 });
   await page.keyboard.press("Enter");
   await expect(messages(page)).toContainText("Done.");
@@ -153,7 +157,7 @@ test.describe(() => {
     await expect(page.getByRole("main").getByRole("listitem")).toContainText("This device");
     await expect(button(page, "Sign out")).toHaveCount(0);
     await openSettings(page, "servers");
-    await expect(page.getByText("Connected")).toBeVisible();
+    await expect(page.getByRole("main").getByText("Connected", { exact: true })).toBeVisible();
     await expect(button(page, "Remove")).toHaveCount(0);
   });
 
@@ -167,7 +171,7 @@ test.describe(() => {
     await link(sidebar(page), "Long").click();
     await expect(messages(page)).toContainText("needle");
     await page.keyboard.press("Control+f");
-    await page.keyboard.type("needle");
+    await typeInto(page.getByRole("search").getByRole("textbox"), "needle");
     await expect(messages(page).getByText("Last needle.")).toBeInViewport();
     await page.keyboard.press("Enter");
     await expect(page.getByRole("search")).toContainText("2 of 2");

@@ -78,6 +78,12 @@ export const approval = (page) => page.getByRole("region", { name: "Approval" })
 export const pane = (page) => page.getByRole("complementary");
 export const dialog = (page) => page.getByRole("dialog");
 
+/** Types without a click, as someone does who sees that the focus has come to this field. */
+export async function typeInto(field, text) {
+  await expect(field).toBeFocused();
+  await field.page().keyboard.type(text);
+}
+
 export async function send(page, text) {
   await composer(page).fill(text);
   await composer(page).press("Enter");
