@@ -104,10 +104,11 @@ def test_the_engine_gives_way_to_speech_but_not_to_noise(spoken):
         assert [stage.next(), stage.next()] == ["(hushed)", "About dogs and birds."]
         hear(ServiceError("The socket dropped."))
         assert stage.next() == "(hushed)"
-        assert stage.next() in ("About 2 seconds.", "About 3 seconds.")
+        assert (cut_short := stage.next()) in ("About 2 seconds.", "About 3 seconds.")
         hear(DeskhandError("No key."))
-        assert stage.next() == "(hushed)"
-        assert "(No key.)" in (stage.next(), stage.next())
+        events = [stage.next() for _ in range(3)]
+        events.remove("(No key.)")  # another thread reports it, so it has no fixed place
+        assert events == ["(hushed)", cut_short]
 
         stage.may_end.set()
         assert stage.next() == "That is all."
