@@ -467,6 +467,7 @@ export const en = {
     theScreen: "the screen",
     theSite: "the site",
     theSkill: (name: string) => `the skill “${name}”`,
+    unknown: (verb: string, subject: string) => `Outcome unknown: ${verb} ${subject}`,
     waiting: (verb: string, subject: string) => `Waiting to ${verb} ${subject}`,
   },
   argumentNames: table({

@@ -11,6 +11,8 @@ export const outside = {
   noEffect: "Does not limit an outside agent",
   asks: (name: string, title: string) => `${name} asks: ${title}`,
   /** An agent words its own steps, so the outcome stands beside them. */
-  step: (title: string, outcome: string) =>
-    `${title}${{ failed: " (failed)", skipped: " (not done)", stopped: " (stopped)" }[outcome] ?? ""}`,
+  step: (title: string, outcome: string) => {
+    const word = { failed: "failed", skipped: "not done", stopped: "stopped", unknown: "outcome unknown" }[outcome];
+    return word ? `${title} (${word})` : title;
+  },
 };

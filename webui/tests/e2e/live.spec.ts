@@ -105,6 +105,20 @@ test("after the server is killed and started again, the chat reconnects and goes
   await expect(composer(page)).toHaveValue("Are you there?");
 });
 
+test("a command that a crash cut short is never said not to have run", async ({ page, server, model }) => {
+  model.script(outside("touch paid.txt; sleep 60"), say("Back again."));
+  await send(page, "Pay");
+  await button(page, "Allow once").click();
+  await expect.poll(() => server.read("paid.txt")).toBe("");
+  await server.stop("SIGKILL");
+  await server.start();
+  const step = button(page, "Outcome unknown: run touch paid.txt; sleep 60");
+  await expect(step).toBeVisible();
+  await button(page, "Continue").click();
+  await expect(messages(page)).toContainText("Back again.");
+  await expect(step).toBeVisible();
+});
+
 test("a socket that dies without closing is noticed, and nothing is missed or doubled", async ({
   page,
   serve,

@@ -1,4 +1,4 @@
-import { Ban, Check, CircleAlert, Clock, LoaderCircle } from "lucide-react";
+import { Ban, Check, CircleAlert, CircleHelp, Clock, LoaderCircle } from "lucide-react";
 import { lazy } from "react";
 import { useChat, useChatState } from "@/features/chat/context";
 import { Reasoning } from "@/features/chat/Reply";
@@ -29,6 +29,7 @@ export const STEP_ICONS = {
   failed: <CircleAlert className="text-danger" />,
   skipped: <Ban />,
   stopped: <Ban />,
+  unknown: <CircleHelp className="text-warn" />,
   waiting: <Clock />,
 };
 
@@ -37,7 +38,8 @@ export function StepLine({ step, sought }: { step: Step; sought: string }) {
   const live = useChatState((state) => state.running[step.call.id]);
   const call = live?.call ?? step.call; // the user may have edited it
   const isRunning = useChatState(isActive);
-  const outcome = result ? outcomeOf(result) : live ? "doing" : isRunning ? "waiting" : "skipped";
+  // A call that was left with no result, as by a crash, may have done its work.
+  const outcome = result ? outcomeOf(result) : live ? "doing" : isRunning ? "waiting" : "unknown";
   const values = valuesOf(call);
   const deed = useDeed(call);
   const made = outcome === "done" && call.name === "save" && typeof values.path === "string" && values.path;

@@ -6,7 +6,7 @@ import { outside } from "@/strings/outside";
 import { taskNames } from "@/strings/taskNames";
 
 export type Values = Record<string, unknown>;
-export type Outcome = "doing" | "done" | "failed" | "skipped" | "stopped" | "waiting";
+export type Outcome = "doing" | "done" | "failed" | "skipped" | "stopped" | "unknown" | "waiting";
 
 type Action = [verb: keyof typeof t.verbs, subject: string];
 
@@ -29,6 +29,7 @@ export function valuesOf(call: ToolCall): Values {
 export function outcomeOf(result: ToolResult): Outcome {
   if (!result.is_error) return "done";
   if (result.text.startsWith("Interrupted")) return "stopped";
+  if (result.text.startsWith("This call has no result")) return "unknown";
   return /^(Not run|The user refused)/.test(result.text) ? "skipped" : "failed";
 }
 
