@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from deskhand.acp.editor import Editor
 from deskhand.core.errors import ToolError
-from deskhand.system.disk import patiently
+from deskhand.system.disk import read_patiently
 from deskhand.system.encoding import NotText, TextFile
 from deskhand.tools.workspace import MAX_EDIT_BYTES
 
@@ -57,7 +57,7 @@ class EditorBuffers:
         try:
             is_ours = path.is_relative_to(self._editor.workspace) and not path.is_symlink()
             if is_ours and path.is_file() and path.stat().st_size <= MAX_EDIT_BYTES:
-                return TextFile.decode(patiently(path.read_bytes, path))
+                return TextFile.decode(read_patiently(path))
         except (NotText, OSError):
             pass
         return None

@@ -14,7 +14,7 @@ from dspy import lm15
 from deskhand.core.messages import said
 from deskhand.core.model import Prompt
 from deskhand.evals.results import Result
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 
 _MOST_OUTPUT = 8000
 _LONGEST_ANSWER = 600
@@ -51,7 +51,7 @@ class KeptReplies(dspy.XMLAdapter):  # type: ignore[misc]
         if not path.exists():
             fields = _retried(partial(super().__call__, lm, lm_kwargs, signature, demos, inputs))
             write_atomically(path, json.dumps(fields).encode())
-        return json.loads(path.read_bytes())
+        return json.loads(read_patiently(path))
 
 
 class Task(dspy.Signature):  # type: ignore[misc]

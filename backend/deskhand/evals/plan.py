@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from deskhand.core.errors import InputError
 from deskhand.core.model import ToolFormat
 from deskhand.settings.paths import Home
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 from deskhand.system.locks import locked
 from deskhand.system.paths import bad_windows_name
 
@@ -63,7 +63,7 @@ def save_plan(folder: Path, plan: Plan) -> None:
 
 def read_plan(folder: Path, kind: type[P]) -> P:
     try:
-        return kind.model_validate_json(_path(folder, kind).read_bytes())
+        return kind.model_validate_json(read_patiently(_path(folder, kind)))
     except FileNotFoundError:
         known = sorted(path.parent.name for path in folder.parent.glob(f"*/{_path(folder, kind).name}"))
         hint = f" There are: {', '.join(known[-10:])}." if known else ""

@@ -19,7 +19,7 @@ from deskhand.evals.results import Outcome, Result, calls_in, tool_use
 from deskhand.evals.work import Work
 from deskhand.runtime.runtime import Runtime
 from deskhand.store.task_runs import Run
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 from deskhand.tasks import Engine, Tasks
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Runner:
         with self._turns[name]:
             self.arena.stop.check()
             if (path := self._results / f"{name}.json").exists():
-                return Result.model_validate_json(path.read_bytes()).model_copy(update={"variant": variant})
+                return Result.model_validate_json(read_patiently(path)).model_copy(update={"variant": variant})
             self._start(name, case, variant)
             result = self._assess(self._await(name), self.arena.work(name), case, variant, repeat)
             if result.outcome != "error":

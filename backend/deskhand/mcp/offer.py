@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deskhand.core.messages import Json
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 
 Greeting = Literal["auto", "legacy"]  # the SDK's modes: ask for the protocol of 2026 first, or do not
 
@@ -41,7 +41,7 @@ class Offer(_Kept):
     @classmethod
     def read(cls, path: Path) -> "Offer":
         try:
-            return cls.model_validate_json(path.read_bytes())
+            return cls.model_validate_json(read_patiently(path))
         except (OSError, ValidationError):
             return cls()
 

@@ -14,7 +14,7 @@ from deskhand.plugins.service import Service
 from deskhand.settings.secrets import Secrets
 from deskhand.store.database import Database
 from deskhand.system.blobs import Blobs
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 from deskhand.system.locks import locked
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Context:
     def stored(self, name: str) -> dict[str, Any]:
         """What `store` last kept under that name."""
         path = self._folder / f"{name}.json"
-        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+        return dict(json.loads(read_patiently(path))) if path.is_file() else {}
 
     def store(self, name: str, value: dict[str, Any]) -> None:
         write_atomically(self.folder / f"{name}.json", json.dumps(value).encode(), 0o600)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from deskhand.core.errors import DeskhandError
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 from deskhand.system.lazy import load
 from deskhand.system.locks import locked
 
@@ -71,7 +71,7 @@ class Secrets:
 
     def _entries(self) -> dict[str, Entry]:
         try:
-            return {name: dict(entry) for name, entry in json.loads(self.path.read_bytes()).items()}
+            return {name: dict(entry) for name, entry in json.loads(read_patiently(self.path)).items()}
         except FileNotFoundError:
             return {}
         except (ValueError, TypeError, AttributeError):

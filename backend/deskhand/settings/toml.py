@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from deskhand.core.errors import InputError
+from deskhand.system.disk import read_patiently
 from deskhand.system.encoding import NotText, TextFile
 
 M = TypeVar("M", bound=BaseModel)
@@ -23,7 +24,7 @@ class Section(BaseModel):
 def read_text(path: Path) -> str:
     """A missing file is empty. Notepad's BOM and PowerShell's UTF-16 are fine."""
     try:
-        return TextFile.decode(path.read_bytes()).text
+        return TextFile.decode(read_patiently(path)).text
     except FileNotFoundError:
         return ""
     except NotText:

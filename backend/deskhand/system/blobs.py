@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from deskhand.core.messages import Image
-from deskhand.system.disk import write_atomically
+from deskhand.system.disk import read_patiently, write_atomically
 from deskhand.system.lazy import load
 
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*", re.DOTALL)
@@ -32,7 +32,7 @@ class Blobs:
         return digest
 
     def read(self, digest: str) -> bytes:
-        return self.path(digest).read_bytes()
+        return read_patiently(self.path(digest))
 
     def put_image(self, data: bytes, name: str) -> Image:
         data, media_type = load("deskhand.system.images:prepare")(data, name)

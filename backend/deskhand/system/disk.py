@@ -78,6 +78,11 @@ def patiently(action: Callable[[], T], path: Path) -> T:
     raise PermissionError(errno.EACCES, "Locked by another program, or protected. Close it and try again", str(path))
 
 
+def read_patiently(path: Path) -> bytes:
+    """Windows also refuses a reader for the instant in which `write_atomically` replaces the file."""
+    return patiently(path.read_bytes, path)
+
+
 @contextmanager
 def staged(path: Path, data: bytes | Iterable[bytes], mode: int = 0o666) -> Iterator[Callable[[], None]]:
     """Write new content beside a file. Calling what this yields puts it in place, with the old file's mode."""

@@ -14,7 +14,7 @@ from deskhand.documents.limits import check_size
 from deskhand.documents.reading import format_of
 from deskhand.documents.views import converted, is_shown_as_source, layout_of, picture_of
 from deskhand.system.blobs import MAX_IMAGE_FILE, Blobs
-from deskhand.system.disk import patiently
+from deskhand.system.disk import patiently, read_patiently
 from deskhand.system.encoding import NotText, TextFile
 from deskhand.tools import lines
 from deskhand.tools.outputs import Outputs
@@ -59,7 +59,7 @@ def read(args: ReadArgs, workspace: Workspace, outputs: Outputs, blobs: Blobs, c
 def document_bytes(workspace: Workspace, name: str) -> bytes:
     path = workspace.regular_file(name)
     check_size(path.stat().st_size, name)
-    return patiently(path.read_bytes, path)
+    return read_patiently(path)
 
 
 def _picture(args: ReadArgs, form: str | None, workspace: Workspace, blobs: Blobs) -> Output:

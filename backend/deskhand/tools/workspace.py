@@ -102,7 +102,7 @@ class Workspace:
         return path
 
     def _content(self, path: Path) -> bytes:
-        return disk.patiently(path.read_bytes, path) if (data := self.unsaved(path)) is None else data
+        return disk.read_patiently(path) if (data := self.unsaved(path)) is None else data
 
     def _version(self, path: Path) -> str:
         """By content, so that a new timestamp on the same bytes is no change."""

@@ -2,10 +2,16 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
+from deskhand.mcp.offer import Offer
+from deskhand.plugins.context import Context
+from deskhand.settings.secrets import Secrets
+from deskhand.settings.toml import read_toml
+from deskhand.system.blobs import Blobs
 from deskhand.system.own_programs import command_to_type
 from deskhand.system.shells import Cmd, find_shell
 from tests.support.model import call, say
@@ -125,3 +131,22 @@ def test_in_cmd_every_command_asks_and_rules_still_forbid(cmd, session, configur
     chat = session()
     assert "refused" in chat.shell("dir").text
     assert "A rule forbids" in chat.shell("echo a & @d^el a.txt", "allow").text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "read"),
+    [
+        ("secrets.json", '{"a": {"value": "kept"}}', lambda path: Secrets(path).get("a")),
+        ("config.toml", 'a = "kept"', lambda path: read_toml(path)["a"]),
+        ("state.json", '{"a": "kept"}', lambda path: Context("p", path.parent, *[None] * 4).stored("state")["a"]),
+        ("offer.json", '{"about": "kept"}', lambda path: Offer.read(path).about),
+        ("ab/cd", "kept", lambda path: Blobs(path.parent.parent).read("abcd").decode()),
+    ],
+)
+def test_our_own_files_are_read_though_held_for_a_moment_as_when_replaced(tmp_path, name, content, read):
+    (path := tmp_path / name).parent.mkdir(exist_ok=True)
+    path.write_text(content, encoding="utf-8")
+    winapi = pytest.importorskip("_winapi")
+    handle = winapi.CreateFile(str(path), winapi.GENERIC_READ, 0, 0, winapi.OPEN_EXISTING, 0, 0)  # shared with none
+    threading.Timer(0.2, winapi.CloseHandle, [handle]).start()
+    assert read(path) == "kept"

@@ -7,7 +7,7 @@ from deskhand.server.desk import Desk
 from deskhand.server.paths import find_file
 from deskhand.server.routing import CONVERSATION, Api, Name
 from deskhand.store.conversations import Record
-from deskhand.system.disk import patiently
+from deskhand.system.disk import read_patiently
 
 api = Api("Documents")
 
@@ -18,6 +18,6 @@ def preview_document(desk: Desk, record: Record, name: Name) -> DocumentPreview:
     path = find_file(desk, record, name)
     try:
         check_size(path.stat().st_size, path.name)
-        return preview_of(patiently(path.read_bytes, path), path.name, Cancel())
+        return preview_of(read_patiently(path), path.name, Cancel())
     except Unreadable as error:
         raise InputError(str(error)) from None
