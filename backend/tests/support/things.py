@@ -57,3 +57,10 @@ def notices(events):
 
 def results(events):
     return [result for event in events if isinstance(event, MessageAdded) for result in event.message.results]
+
+
+def hold_exclusively(path):
+    """Open a file on Windows so that no one else can. Returns what lets it go."""
+    winapi = pytest.importorskip("_winapi")
+    handle = winapi.CreateFile(str(path), winapi.GENERIC_READ, 0, 0, winapi.OPEN_EXISTING, 0, 0)
+    return lambda: winapi.CloseHandle(handle)

@@ -15,7 +15,7 @@ from deskhand.system.blobs import Blobs
 from deskhand.system.own_programs import command_to_type
 from deskhand.system.shells import Cmd, find_shell
 from tests.support.model import call, say
-from tests.support.things import hunk, processes_with, wait_until, windows_only
+from tests.support.things import hold_exclusively, hunk, processes_with, wait_until, windows_only
 
 pytestmark = windows_only
 
@@ -146,7 +146,5 @@ def test_in_cmd_every_command_asks_and_rules_still_forbid(cmd, session, configur
 def test_our_own_files_are_read_though_held_for_a_moment_as_when_replaced(tmp_path, name, content, read):
     (path := tmp_path / name).parent.mkdir(exist_ok=True)
     path.write_text(content, encoding="utf-8")
-    winapi = pytest.importorskip("_winapi")
-    handle = winapi.CreateFile(str(path), winapi.GENERIC_READ, 0, 0, winapi.OPEN_EXISTING, 0, 0)  # shared with none
-    threading.Timer(0.2, winapi.CloseHandle, [handle]).start()
+    threading.Timer(0.2, hold_exclusively(path)).start()
     assert read(path) == "kept"

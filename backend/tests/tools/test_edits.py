@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from deskhand.system.encoding import TextFile
 from tests.support.model import call, say
-from tests.support.things import hunk, posix_only, windows_only
+from tests.support.things import hold_exclusively, hunk, posix_only, windows_only
 
 FORMS = {
     "utf-8": lambda text: text.encode(),
@@ -242,13 +242,12 @@ def test_a_locked_file_is_retried_briefly_and_then_the_lock_is_named(use, worksp
 def test_a_file_that_is_locked_against_reading_too_is_named_as_locked(use, workspace):
     (file := workspace / "a.txt").write_bytes(b"old")
     use("read", path="a.txt")
-    winapi = pytest.importorskip("_winapi")
-    handle = winapi.CreateFile(str(file), winapi.GENERIC_READ, 0, 0, winapi.OPEN_EXISTING, 0, 0)  # shared with none
+    let_go = hold_exclusively(file)
     try:
         for result in (use("read", path="a.txt"), use("save", path="a.txt", content="new")):
             assert "Locked by another program" in result.text
     finally:
-        winapi.CloseHandle(handle)
+        let_go()
     assert file.read_bytes() == b"old"
 
 

@@ -10,6 +10,7 @@ import {
   messages,
   openSettings,
   pane,
+  refusalNote,
   send,
   signIn,
   test,
@@ -42,7 +43,7 @@ test("with no sandbox, commands are refused with a note, edited, and allowed for
   await expect(approval(page).getByRole("heading")).toHaveText("Run a command that deletes old.txt?");
   await expect(button(page, "Allow for this chat")).toBeVisible();
   await choose(page, button(page, "More"), "Refuse with a note");
-  await typeInto(page.getByLabel("What should it do instead?"), "I need that one");
+  await typeInto(refusalNote(page), "I need that one");
   await page.keyboard.press("Enter");
 
   await expect(approval(page)).toContainText("touch wrong.txt");

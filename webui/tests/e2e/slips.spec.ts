@@ -12,6 +12,7 @@ import {
   messages,
   openSettings,
   pane,
+  refusalNote,
   send,
   sidebar,
   signIn,
@@ -21,7 +22,6 @@ import {
 import { call, gate, refuse, say, together } from "../support/model";
 
 const shell = (command) => call("shell", { command });
-const note = (page) => page.getByLabel("What should it do instead?");
 
 test("a double click approves one call, and a command cannot hide its end", async ({ page, serve, model }) => {
   const server = await signIn(page, await serve({ config: 'sandbox = "none"' }));
@@ -35,7 +35,7 @@ test("a double click approves one call, and a command cannot hide its end", asyn
   await page.setViewportSize({ width: 640, height: 360 });
   await expect(button(page, "Don't allow")).toBeInViewport({ ratio: 1 });
   await choose(page, button(page, "More"), "Refuse with a note");
-  await expect(note(page)).toBeFocused();
+  await expect(refusalNote(page)).toBeFocused();
   await page.keyboard.press("Escape");
   await button(page, "Don't allow").click();
   await expect(messages(page)).toContainText("Done.");
@@ -68,7 +68,7 @@ test("a slow reply to one approval leaves the focus in the next", async ({ page,
   await button(page, "Allow once").click();
   await expect(approval(page)).toContainText("mkdir b");
   await choose(page, button(page, "More"), "Refuse with a note");
-  await typeInto(note(page), "Not ");
+  await typeInto(refusalNote(page), "Not ");
   const replied = page.waitForResponse("**/requests/*");
   slow.open();
   await (await replied).finished();

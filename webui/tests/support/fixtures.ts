@@ -75,6 +75,7 @@ export const link = (within, name) => within.getByRole("link", { name });
 export const messages = (page) => page.getByRole("region", { name: "Messages" });
 export const sidebar = (page) => page.getByRole("navigation", { name: "Chats" });
 export const approval = (page) => page.getByRole("region", { name: "Approval" });
+export const refusalNote = (page) => page.getByLabel("What should it do instead?");
 export const pane = (page) => page.getByRole("complementary");
 export const dialog = (page) => page.getByRole("dialog");
 
